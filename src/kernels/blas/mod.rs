@@ -8,6 +8,7 @@ mod level3;
 mod map;
 mod number;
 mod operand;
+mod program;
 mod reduce;
 mod table;
 

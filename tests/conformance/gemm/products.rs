@@ -1,7 +1,8 @@
 //! Products of every form against the model.
 
 use super::case::{Case, Checker, Home, Routine};
-use crate::support::{Data, Draw, LAYOUTS, Need, Spacing, TRANSPOSES, tests};
+use super::routes::fastest;
+use crate::support::{Data, Draw, LAYOUTS, Layout, Need, Spacing, TRANSPOSES, tests};
 use anyblas::{Complex64, Result, Route, Scalar};
 use fastrand::Rng;
 
@@ -12,6 +13,8 @@ tests![
     long_batches<T>,
     packed_squares<T>,
     middling_shapes<T>,
+    few_rows<T>,
+    short_sums<T>,
     large_matrices<T>,
     one_long_extent<T>,
     views_with_any_strides<T>[AnyStrides],
@@ -95,6 +98,25 @@ fn middling_shapes<T: Scalar>() -> Result<()> {
             preferred == Route::Kernel("gemm_cores") || !Need::MatrixCores.is_met(),
             "{case:?}"
         );
+    }
+    Ok(())
+}
+
+/// The matrix cores take the transpose of such a product.
+fn few_rows<T: Scalar>() -> Result<()> {
+    let mut checker = Checker::new::<T>(16);
+    let k = 1900 / size_of::<T>();
+    let case = Case::draw(&mut checker.rng, [9, 1500, k], 1);
+    let [fastest, ..] = checker.check(Case { layout: Layout::ColumnMajor, ..case });
+    assert!(fastest == Route::Kernel("gemm_cores") || !Need::MatrixCores.is_met(), "{case:?}");
+    Ok(())
+}
+
+fn short_sums<T: Scalar>() -> Result<()> {
+    let mut checker = Checker::new::<T>(17);
+    for (extents, batch) in [([431, 403, 2], 1), ([29, 27, 4], 190), ([70, 67, 1], 43)] {
+        let case = Case::draw(&mut checker.rng, extents, batch);
+        assert_eq!(checker.check(case)[0], fastest(Route::Kernel("gemm_short")), "{case:?}");
     }
     Ok(())
 }

@@ -28,13 +28,13 @@ fn vectors_that_outgrow_the_scratch_memory() -> Result<()> {
         for uplo in [Uplo::Lower, Uplo::Upper] {
             let case = Case::draw(&mut checker.rng, (family, Band), [0, n + 300], [k, k]);
             let (layout, trans) = (Layout::ColumnMajor, Transpose::No);
-            checker.check_fastest(Case { uplo, layout, trans, ..case }.padded(0));
+            checker.check_ours(Case { uplo, layout, trans, ..case }.padded(0));
         }
     }
     // Here even the borders between work-groups do not fit, unless there is much scratch memory.
     for uplo in [Uplo::Lower, Uplo::Upper] {
         let case = Case::draw(&mut checker.rng, (Trmv, Band), [0, 7000], [26, 26]);
-        checker.check_fastest(
+        checker.check_ours(
             Case { uplo, trans: Transpose::Yes, layout: Layout::RowMajor, ..case }.padded(0),
         );
     }
@@ -54,7 +54,7 @@ fn matrices_in_several_pieces() -> Result<()> {
     for (extents, family, scheme) in shapes {
         let case = Case::draw(&mut checker.rng, (family, scheme), extents, [8, 8]);
         for layout in crate::support::LAYOUTS {
-            checker.check_fastest(Case { layout, ..case }.padded(0));
+            checker.check_ours(Case { layout, ..case }.padded(0));
         }
     }
     Ok(())

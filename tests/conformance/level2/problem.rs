@@ -206,15 +206,16 @@ impl Checker {
     }
 
     pub fn try_check(&mut self, case: Case) -> Result<Vec<Route>, String> {
-        self.routes(case, 3)
+        self.routes(case, |_| true)
     }
 
-    /// Only under the default routing, for a case that is slow by the others.
-    pub fn check_fastest(&mut self, case: Case) {
-        self.routes(case, 1).unwrap_or_else(|fault| panic!("{fault}"));
+    /// Not by the vendor, for a case on which that is slow.
+    pub fn check_ours(&mut self, case: Case) {
+        self.routes(case, |routing| routing != Routing::PreferVendor)
+            .unwrap_or_else(|fault| panic!("{fault}"));
     }
 
-    fn routes(&mut self, case: Case, routings: usize) -> Result<Vec<Route>, String> {
+    fn routes(&mut self, case: Case, is_tried: fn(Routing) -> bool) -> Result<Vec<Route>, String> {
         let problem = Problem::new(&mut self.rng, self.ty, case);
         let route = |(routing, q): &mut (Routing, Queue)| {
             let result = (self.run)(&problem, q).map_err(|error| error.to_string());
@@ -224,6 +225,6 @@ impl Checker {
                 Err(fault) => Err(format!("{fault}; {routing:?}, last route {route:?}; {case:?}")),
             }
         };
-        self.queues[..routings].iter_mut().map(route).collect()
+        self.queues.iter_mut().filter(|(routing, _)| is_tried(*routing)).map(route).collect()
     }
 }

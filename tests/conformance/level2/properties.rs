@@ -3,6 +3,7 @@
 use super::call::Callable;
 use super::case::{Case, Family::*, ROUTINES, Scheme::*};
 use super::problem::{Checker, Problem};
+use crate::gemm::routes::fastest;
 use crate::support::{Data, Draw, Need, queue, same_bits, tests};
 use anyblas::blas::Transpose;
 use anyblas::{Complex64, Result, Route};
@@ -14,6 +15,7 @@ tests![
     long_bands<T>,
     broad_bands<T>[Cuda],
     thin_matrices<T>,
+    small_products_take_one_launch<T>[Compiler],
     fractions<T>,
     zero_alpha<T>,
     empty_matrices<T>,
@@ -67,8 +69,8 @@ fn broad_bands<T: Callable>() -> Result<()> {
     let reach = (32_000 / size_of::<T>()).isqrt();
     for (family, band) in [(Gemv, [reach / 2; 2]), (Hemv, [reach; 2]), (Trmv, [reach; 2])] {
         let case = Case::draw(&mut checker.rng, (family, Band), [8300, 8250], band);
-        let fastest = checker.check(case)[0];
-        assert!(fastest == Route::Kernel("matvec_band") || !Need::Compiler.is_met(), "{case:?}");
+        let preferred = checker.check(case)[2];
+        assert!(preferred == Route::Kernel("matvec_band") || !Need::Compiler.is_met(), "{case:?}");
     }
     Ok(())
 }
@@ -81,6 +83,21 @@ fn thin_matrices<T: Callable>() -> Result<()> {
             let case = Case::draw(&mut checker.rng, routine, extents, band);
             checker.check(case);
         }
+    }
+    // These sums are so long that gemm's kernels share them out.
+    for _ in 0..2 {
+        let case = Case::draw(&mut checker.rng, (Gemv, Full), [3, 17_000], [0, 0]);
+        checker.check(Case { trans: Transpose::No, ..case });
+    }
+    Ok(())
+}
+
+fn small_products_take_one_launch<T: Callable>() -> Result<()> {
+    let mut checker = Checker::new::<T>(213);
+    let storages = [Full, Band, Packed].into_iter();
+    for routine in storages.flat_map(|scheme| [(Hemv, scheme), (Trmv, scheme)]) {
+        let case = Case::draw(&mut checker.rng, routine, [0, 141], [90, 90]);
+        assert_eq!(checker.check(case)[0], fastest(Route::Kernel("matvec_dots")), "{case:?}");
     }
     Ok(())
 }

@@ -2,7 +2,8 @@
 
 use super::call::{Callable, run};
 use super::case::Routine::*;
-use super::case::{Case, Checker, Problem, ROUTINES};
+use super::case::{Case, Checker, Problem, ROUTINES, Routine};
+use crate::gemm::routes::fastest;
 use crate::support::{
     Data, Draw, LAYOUTS, Spacing, TRANSPOSES, allocations_of, queue, routed_queues, same_bits,
     tests,
@@ -18,6 +19,9 @@ tests![
     thin_shapes<T>,
     long_batches<T>,
     middling_shapes<T>,
+    short_sums<T>,
+    solves_with_few_columns<T>,
+    large_updates_and_solves<T>[Cuda],
     accuracy<T>,
     empty_extents<T>,
     zero_coefficients<T>,
@@ -63,6 +67,7 @@ fn large_shapes<T: Callable>() -> Result<()> {
     checker.check_each(&[Syrk, Herk, Syr2k, Her2k], &[[99, 2, 1]], |_, _| ());
     checker.check_each(&[Gemmt, Syr2k], &[[150, 66, 1]], |_, _| ());
     checker.check_each(&[Trmm, Trsm], &[[140, 5, 2]; 2], |_, _| ());
+    checker.check_each(&[Trsm], &[[133, 141, 2]], |_, _| ());
     Ok(())
 }
 
@@ -87,6 +92,38 @@ fn middling_shapes<T: Callable>() -> Result<()> {
     checker.check_each(&[Syrk, Herk], &[[35, 46, 64]], |_, _| ());
     checker.check_each(&[Gemmt, Herk, Her2k], &[[45, 1100, 1]], |_, _| ());
     checker.check_each(&[Symm, Hemm, Trmm], &[[140, 110, 1]], |_, _| ());
+    checker.check_each(&[Gemmt, Syrk], &[[131, 80, 1]], |_, _| ());
+    Ok(())
+}
+
+/// Checks each routine at each `[order, other, batch]`, and that the default route is `kernel`.
+fn check_route<T: Callable>(
+    seed: u64, routines: &[Routine], shapes: &[[usize; 3]], kernel: &'static str,
+) -> Result<()> {
+    let mut checker = Checker::new::<T>(seed);
+    for routine in checker.among(routines) {
+        for &[order, other, batch] in shapes {
+            let case = Case::draw(&mut checker.rng, routine, order, other, batch);
+            assert_eq!(checker.check(case)[0], fastest(Route::Kernel(kernel)), "{case:?}");
+        }
+    }
+    Ok(())
+}
+
+fn short_sums<T: Callable>() -> Result<()> {
+    check_route::<T>(12, &[Gemmt, Syrk, Herk, Syr2k, Her2k], &[[411, 2, 1]], "gemm_short")
+}
+
+fn solves_with_few_columns<T: Callable>() -> Result<()> {
+    check_route::<T>(13, &[Trsm], &[[41, 5, 3], [100, 2, 2], [200, 7, 3]], "solve_vector")
+}
+
+/// The cores' larger blocks, a launch for each term, and a solve by large steps.
+fn large_updates_and_solves<T: Callable>() -> Result<()> {
+    let mut checker = Checker::new::<T>(14);
+    checker.check_each(&[Syrk, Herk], &[[100, 40, 64], [730, 50, 1]], |_, _| ());
+    checker.check_each(&[Syr2k, Her2k], &[[905, 96, 1]], |_, _| ());
+    checker.check_each(&[Trsm], &[[700, 150, 1]], with_fractions::<T>);
     Ok(())
 }
 

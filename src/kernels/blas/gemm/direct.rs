@@ -5,48 +5,30 @@
 
 use super::merge::{Finish, Update};
 use super::reading::{Reading, as_read, stored};
-use super::sharing::{GROUP_SIZE, Sharing};
-use crate::backend::Target;
+use super::sharing::{GROUP_SIZE, Sharing, Spacing, TERMS};
 use crate::backend::ops::Gemm;
-use crate::kernels::blas::number::{Number, compute_in, multiply_add, zero};
+use crate::kernels::blas::number::{Number, multiply_add, zero};
 use crate::kernels::blas::operand::Operand;
-use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
-use crate::{Result, Route, ScalarType};
+use crate::kernels::blas::program::program;
+use crate::kernels::compile::{Program, launch};
+use crate::{Result, Route, device_copy};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
-/// Enough work-items to fill a large device.
-const ENOUGH_ITEMS: usize = 1 << 17;
+/// The most terms in a sum.
+const LONGEST: usize = 1 << 14;
 /// What a result costs besides its terms, in terms.
 const OVERHEAD: usize = 6;
-/// The terms whose factors a work-item has on their way at once.
-const TERMS: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Direct(ScalarType, Reading);
-
-impl Program for Direct {
-    const NAME: &'static str = "gemm_direct";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = (Update, Sharing);
-    type Plan = Self;
-
-    fn plan(&self, _: &Target) -> Result<Self> {
-        Ok(*self)
-    }
-
-    fn group_size(_: &Self) -> [u32; 3] {
-        [GROUP_SIZE as u32, 1, 1]
-    }
-
-    fn expand(
-        &Self(ty, reading): &Self, ir: &Ir,
-        (update, sharing): cubecl::ExpandType<(Update, Sharing)>,
-    ) {
-        compute_in(ir, ty);
-        direct::expand(ir, &update, &sharing, reading);
-    }
+#[derive(CubeType, Clone, Copy)]
+pub struct Job {
+    update: Update,
+    sharing: Sharing,
 }
+
+device_copy!(Job { update, sharing });
+
+program!(Direct(reading: Reading) = "gemm_direct", direct(Job), GROUP_SIZE);
 
 /// Whether the terms of a sum are adjacent, in A unless that is one row.
 #[inline]
@@ -54,30 +36,44 @@ fn is_along_sum(op: &Gemm) -> bool {
     if op.m > 1 { op.a.col_stride == 1 } else { op.b.row_stride == 1 }
 }
 
-/// Whether that many sums for each element take no more than a launch or two.
+/// The time of that many `sums` for each element, counted in terms of up to 8 bytes.
+#[inline]
+fn cost(op: &Gemm, sums: usize) -> usize {
+    let terms = op.k.saturating_mul(sums).saturating_add(OVERHEAD);
+    (op.m * op.n * op.batch).saturating_mul(terms).saturating_mul(op.ty.size().div_ceil(8))
+}
+
+/// Whether they take no more than a launch or two.
 #[inline]
 pub fn suits(op: &Gemm, sums: usize) -> bool {
-    let (depth, results) = (op.k.saturating_mul(sums), op.m * op.n * op.batch);
-    let most = match () {
-        // Every other kernel's tiles are nearly empty on a batch of such thin matrices.
-        () if op.batch > 1 && op.m.min(op.n) <= 4 => 8 << 20,
+    // Without matrix cores, every other kernel's tiles are nearly empty on such thin matrices.
+    let is_thin_batch = op.batch > 1 && op.m.min(op.n) <= 4 && op.k <= LONGEST / 8;
+    outruns_cores(op, sums)
+        || op.k <= LONGEST / 8 && cost(op, sums) <= if is_thin_batch { 8 << 20 } else { 2 << 20 }
+}
+
+/// Whether they are done sooner here than on matrix cores.
+#[inline]
+pub fn outruns_cores(op: &Gemm, sums: usize) -> bool {
+    let most = match op.k {
+        _ if op.k.saturating_mul(sums) > if is_along_sum(op) { LONGEST } else { LONGEST / 2 } => {
+            return false;
+        }
         // Each of the many sharers reads a line of its own.
-        () if op.k > 1024 && !is_along_sum(op) => 1 << 19,
-        () => 2 << 20,
+        2049.. if !is_along_sum(op) => 3 << 18,
+        1025.. if !is_along_sum(op) => 2 << 20,
+        _ if op.m.min(op.n) == 1 && (op.batch > 1 || is_along_sum(op)) => 4 << 20,
+        // The cores need a second launch to share out a longer sum.
+        97.. => 3 << 20,
+        _ => 5 << 18,
     };
-    depth <= 8192 && results.saturating_mul(depth + OVERHEAD) <= most / op.ty.size().div_ceil(8)
+    cost(op, sums) <= most
 }
 
 /// Whether the product takes no longer here than a launch does.
 #[inline]
 pub fn is_instant(op: &Gemm) -> bool {
-    (op.m * op.n * op.batch).saturating_mul(op.k.saturating_add(OVERHEAD)) <= 1 << 20
-}
-
-/// Whether a product that [`suits`] this kernel is done sooner here than on matrix cores.
-#[inline]
-pub fn outruns_cores(op: &Gemm) -> bool {
-    op.m.min(op.n) <= 4 || op.k > 128 || op.m * op.n * op.batch * (op.k + OVERHEAD) <= 1 << 18
+    op.k <= LONGEST / 8 && cost(op, 1) <= 1 << 20
 }
 
 /// # Safety
@@ -87,21 +83,19 @@ pub unsafe fn run(
     scope: &mut crate::Scope<'_, '_>, op: &Gemm, reading: Reading, finish: Finish,
 ) -> Result<Route> {
     let elements = op.m * op.n * op.batch;
-    let is_along_sum = is_along_sum(op);
-    let wanted = (ENOUGH_ITEMS / elements).max(if is_along_sum { 8 } else { 1 });
-    let sharers = 1 << wanted.min(op.k.div_ceil(TERMS)).clamp(1, GROUP_SIZE).ilog2();
-    let sharing = if is_along_sum { Sharing::adjacent(sharers) } else { Sharing::apart(sharers) };
-    let arguments = (Update { product: op.into(), finish }, sharing);
+    let spacing = if is_along_sum(op) { Spacing::Adjacent } else { Spacing::Apart };
+    let sharing = Sharing::filling(elements, op.k, spacing);
+    let job = Job { update: Update { product: op.into(), finish }, sharing };
     // SAFETY: one work-item writes each element of C, and every access is checked.
     unsafe {
-        launch(scope, &Direct(op.ty, reading), &arguments, |_, _| [sharing.groups(elements), 1, 1])?
+        launch(scope, &Direct(op.ty, reading), &job, |_, _| [sharing.groups(elements), 1, 1])?
     };
     Ok(Route::Kernel(Direct::NAME))
 }
 
 #[cube]
-fn direct(update: &Update, sharing: &Sharing, #[comptime] reading: Reading) {
-    let (product, finish) = (&update.product, &update.finish);
+fn direct(job: &Job, #[comptime] reading: Reading) {
+    let (product, finish, sharing) = (&job.update.product, &job.update.finish, &job.sharing);
     let (element, sharer) = sharing.place();
     let (m, n) = (product.m as u32, product.n as u32);
     let (row, col, matrix) = (element % m, element / m % n, (element / m / n) as u64);
@@ -116,7 +110,7 @@ fn direct(update: &Update, sharing: &Sharing, #[comptime] reading: Reading) {
         image = sum;
         sum = dot(&a, &b, (i, j), sharer, sharing.sharers(), depth, reading);
     }
-    let totals = sharing.add_up(sum, image);
+    let totals = sharing.add_up(sum, image, GROUP_SIZE);
     if is_kept && sharer == 0 {
         let c = product.c.matrix(matrix);
         finish.store(&finish.factors(), &c, row as usize, col as usize, totals.0, totals.1);

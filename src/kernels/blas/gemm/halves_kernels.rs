@@ -2,7 +2,7 @@
 
 use super::Product;
 use super::encoding::{from_f16, to_f16};
-use super::sharing::{GROUP_SIZE, Sharing};
+use super::sharing::{GROUP_SIZE, Sharing, Spacing};
 use super::tiled::{Block, multiply_block, slot_place, store_block};
 use crate::backend::Target;
 use crate::backend::ops::{Gemm, Matrices};
@@ -70,7 +70,7 @@ impl Lines {
             Leading::High => (both, second),
             Leading::Low => (second, both),
         };
-        let sharing = Sharing::adjacent(sharers);
+        let sharing = Sharing::new(GROUP_SIZE, sharers, Spacing::Adjacent);
         Self { source, count, padded, both, high, low, ranges, sharing, sharers }
     }
 

@@ -1,16 +1,16 @@
 //! From sums to the elements of C, or of one triangle of it.
 
-use super::sharing::{GROUP_SIZE, Sharing};
+use super::sharing::{GROUP_SIZE, Sharing, Spacing};
 use super::{Product, scaled};
-use crate::backend::Target;
-use crate::backend::ops::{Gemm, Gemmt, Terms, Uplo};
+use crate::backend::ops::{Gemm, Gemmt, Symmetry, Terms, Uplo};
 use crate::kernels::blas::number::{
-    Number, Real, compute_in, conjugate_if, is_zero, multiply_add, number, re, zero,
+    Number, Real, conjugate_if, is_zero, multiply_add, number, re, zero,
 };
 use crate::kernels::blas::operand::{Operand, Scale};
+use crate::kernels::blas::program::program;
 use crate::kernels::compile::intrinsics::memory_at;
-use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
-use crate::{Result, ScalarType, device_copy};
+use crate::kernels::compile::launch;
+use crate::{Result, device_copy};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
@@ -30,9 +30,18 @@ pub struct Finish {
     /// Whether the mirror image of the sums is added too.
     pub adds_image: bool,
     is_hermitian: bool,
+    is_alpha_real: bool,
 }
 
-device_copy!(Finish { alpha, beta, skips_upper, skips_lower, adds_image, is_hermitian });
+device_copy!(Finish {
+    alpha,
+    beta,
+    skips_upper,
+    skips_lower,
+    adds_image,
+    is_hermitian,
+    is_alpha_real
+});
 
 impl Finish {
     pub fn whole(op: &Gemm) -> Self {
@@ -43,6 +52,7 @@ impl Finish {
             skips_lower: false,
             adds_image: false,
             is_hermitian: false,
+            is_alpha_real: false,
         }
     }
 
@@ -52,8 +62,19 @@ impl Finish {
             skips_lower: op.uplo == Uplo::Upper,
             adds_image: matches!(op.terms, Terms::Rank2K(_)),
             is_hermitian: op.terms.is_hermitian(),
+            is_alpha_real: op.terms == Terms::RankK(Symmetry::Hermitian),
             ..Self::whole(&op.product)
         }
+    }
+
+    /// For one `term` of a rank-2k update, on its own.
+    pub fn one_term(op: &Gemmt, term: &Gemm) -> Self {
+        Self { adds_image: false, ..Self::triangle(&Gemmt { product: *term, ..*op }) }
+    }
+
+    /// The triangle that is updated, if not all of C.
+    pub fn uplo(&self) -> Option<Uplo> {
+        self.skips_upper.then_some(Uplo::Lower).or(self.skips_lower.then_some(Uplo::Upper))
     }
 }
 
@@ -85,6 +106,7 @@ impl Update {
             skips_lower: false,
             adds_image: false,
             is_hermitian: false,
+            is_alpha_real: false,
         };
         Update { product, finish }
     }
@@ -100,9 +122,8 @@ pub struct Factors {
 #[cube]
 impl Finish {
     pub fn factors(&self) -> Factors {
-        let is_alpha_real = self.is_hermitian && !self.adds_image;
         Factors {
-            alpha: if is_alpha_real { self.alpha.get_real() } else { self.alpha.get() },
+            alpha: if self.is_alpha_real { self.alpha.get_real() } else { self.alpha.get() },
             beta: if self.is_hermitian { self.beta.get_real() } else { self.beta.get() },
         }
     }
@@ -111,15 +132,16 @@ impl Finish {
         !(self.skips_upper && row < col || self.skips_lower && row > col)
     }
 
-    /// The same, where the compiler knows the `triangle`, and that no image is added.
-    pub fn known(&self, #[comptime] triangle: Option<Uplo>) -> Finish {
+    /// The same, where the compiler knows the `triangle`, and the `terms`: 2 with the image.
+    pub fn known(&self, #[comptime] triangle: Option<Uplo>, #[comptime] terms: usize) -> Finish {
         Finish {
             alpha: self.alpha,
             beta: self.beta,
             skips_upper: comptime!(triangle == Some(Uplo::Lower)).runtime(),
             skips_lower: comptime!(triangle == Some(Uplo::Upper)).runtime(),
-            adds_image: false,
+            adds_image: comptime!(terms == 2).runtime(),
             is_hermitian: self.is_hermitian && comptime!(triangle.is_some()).runtime(),
+            is_alpha_real: self.is_alpha_real,
         }
     }
 
@@ -176,28 +198,7 @@ pub struct Parts {
 
 device_copy!(Parts { address, rows, elements, count, sharing, finish, c });
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Merge(ScalarType);
-
-impl Program for Merge {
-    const NAME: &'static str = "gemm_merge";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = Parts;
-    type Plan = ScalarType;
-
-    fn plan(&self, _: &Target) -> Result<ScalarType> {
-        Ok(self.0)
-    }
-
-    fn group_size(_: &ScalarType) -> [u32; 3] {
-        [GROUP_SIZE as u32, 1, 1]
-    }
-
-    fn expand(ty: &ScalarType, ir: &Ir, parts: PartsExpand) {
-        compute_in(ir, *ty);
-        add_up::expand(ir, &parts);
-    }
-}
+program!(Merge() = "gemm_merge", add_up(Parts), GROUP_SIZE);
 
 /// Adds up `count` parts for each C of `op`, always in the same order, and updates C with the sums.
 ///
@@ -209,7 +210,7 @@ pub unsafe fn merge(
     scope: &mut crate::Scope<'_, '_>, op: &Gemm, finish: Finish, parts: *mut u8, count: usize,
 ) -> Result<()> {
     let (elements, sharers) = (op.m * op.n, count.div_ceil(4).next_power_of_two().min(MAX_SHARERS));
-    let sharing = Sharing::apart(sharers);
+    let sharing = Sharing::new(GROUP_SIZE, sharers, Spacing::Apart);
     let parts = Parts {
         address: parts as u64,
         rows: op.m as u32,
@@ -241,7 +242,7 @@ fn add_up(parts: &Parts) {
             }
         }
     }
-    let (sum, image) = parts.sharing.add_up(sum, image);
+    let (sum, image) = parts.sharing.add_up(sum, image, GROUP_SIZE);
     if is_kept && sharer == 0 {
         let c = parts.c.matrix(CUBE_POS_Y as u64);
         parts.finish.store(&parts.finish.factors(), &c, row as usize, col as usize, sum, image);

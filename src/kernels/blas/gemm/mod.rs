@@ -15,7 +15,8 @@ mod pieces;
 pub(super) mod plan;
 pub(super) mod reading;
 mod records;
-mod sharing;
+pub(super) mod sharing;
+pub(super) mod short;
 pub(super) mod split;
 pub(super) mod staged;
 pub(super) mod staging;
@@ -25,7 +26,7 @@ mod unscaled;
 use super::KernelWork;
 use super::number::{Number, is_zero, multiply, multiply_add, zero};
 use super::operand::{Operand, Scale};
-use crate::backend::ops::{Conjugate, Factor, Gemm};
+use crate::backend::ops::{Factor, Gemm};
 use crate::{Result, Route, Routing, ScalarType, Scope, device_copy};
 use cores::{Form, OnCores};
 use cubecl::prelude::*;
@@ -130,6 +131,13 @@ pub(super) fn traffic(op: &Gemm) -> usize {
     elements.saturating_mul(op.batch).saturating_mul(op.ty.size())
 }
 
+/// The multiply-adds for each element moved.
+#[inline]
+fn intensity(op: &Gemm) -> f64 {
+    let [m, n, k] = [op.m, op.n, op.k].map(|extent| extent as f64);
+    m * n * k / ((m + n) * k + m * n)
+}
+
 #[inline]
 pub(super) fn is_single(op: &Gemm) -> bool {
     op.ty.real() == ScalarType::F32
@@ -141,16 +149,18 @@ fn suits_vendor(op: &Gemm) -> bool {
     let volume = |[m, n, k]: [usize; 3]| m as f64 * n as f64 * k as f64;
     let in_tiles = [m.next_multiple_of(32), n.next_multiple_of(32), k.next_multiple_of(16)];
     let fills_tiles = k >= 28 && volume([m, n, k]) >= 0.74 * volume(in_tiles);
-    // Multiply-adds for each element moved.
-    let intensity = volume([m, n, k]) / ((m + n) as f64 * k as f64 + (m * n) as f64);
-    if ty.real() == ScalarType::F32 {
-        return fills_tiles && intensity > 12.5;
+    // Until then the vendor's start is much of its time.
+    if traffic(op) < 32 << 20 {
+        return false;
+    }
+    if is_single(op) {
+        return fills_tiles && intensity(op) > 12.5;
     }
     // In double precision the vendor has tensor cores, and a complex gemv at the memory limit.
-    let is_plain = op.a.conjugate == Conjugate::No && op.b.conjugate == Conjugate::No;
-    let is_gemv = ty.is_complex() && is_plain && m.min(n) == 1 && m.max(n).min(k) >= 16;
-    let is_deep = (m + n) * k * ty.size() > 32 << 10;
-    is_deep || fills_tiles || intensity > 13.5 || (m % 16 == 0 && n % 16 == 0 && k > 32) || is_gemv
+    let is_gemv = ty.is_complex() && op.is_plain() && m.min(n) == 1 && m.max(n).min(k) >= 16;
+    let is_deep = m.min(n) > 4 && (m + n) * k * ty.size() > 32 << 10;
+    let is_round = m % 16 == 0 && n % 16 == 0 && k > 32;
+    is_deep || fills_tiles || intensity(op) > 13.5 || is_round || is_gemv
 }
 
 /// Whether a job of that many bytes repays a kernel that is made for its shape.
@@ -176,6 +186,9 @@ pub(super) fn is_bulky(op: &Gemm, routing: Routing) -> bool {
 impl KernelWork for Gemm {
     #[inline]
     fn beats_vendor(&self) -> bool {
+        if direct::outruns_cores(self, 1) || short::suits(self, 1) {
+            return true;
+        }
         if is_bulky(self, Routing::Fastest) {
             if Split::of(self).is_some() {
                 return split::beats_vendor(self);
@@ -203,8 +216,8 @@ impl KernelWork for Gemm {
     unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
         // SAFETY: the caller's promise.
         unsafe {
-            let (finish, is_direct) = (Finish::whole(self), direct::suits(self, 1));
-            if is_direct && direct::is_instant(self) && scope.routing() == Routing::Fastest {
+            let finish = Finish::whole(self);
+            if direct::is_instant(self) && scope.routing() == Routing::Fastest {
                 return direct::run(scope, self, Reading::Whole, finish);
             }
             let wants_cores = match scope.routing() {
@@ -232,7 +245,9 @@ impl KernelWork for Gemm {
                     return staged.run(scope, self);
                 }
             }
-            if is_direct {
+            if short::suits(self, 1) && !direct::outruns_cores(self, 1) {
+                short::run(scope, self, finish)
+            } else if direct::suits(self, 1) {
                 direct::run(scope, self, Reading::Whole, finish)
             } else {
                 tiled::run(scope, self)

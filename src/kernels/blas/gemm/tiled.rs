@@ -3,14 +3,15 @@
 //! Only the block's size class is compiled in, so a few kernels serve every small job.
 
 use super::reading::{Reading, as_read, stored};
-use super::{Product, ProductExpand, accumulate, scaled};
+use super::{Product, accumulate, scaled};
 use crate::backend::Target;
 use crate::backend::ops::Gemm;
-use crate::kernels::blas::number::{Number, compute_in, is_zero, multiply_add, zero};
+use crate::kernels::blas::number::{Number, is_zero, multiply_add, zero};
 use crate::kernels::blas::operand::Operand;
-use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
+use crate::kernels::blas::program::program;
+use crate::kernels::compile::{Program, launch};
 use crate::kernels::group::{Group, GroupExpand, work_group};
-use crate::{Result, Route, ScalarType};
+use crate::{Result, Route};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
@@ -68,28 +69,7 @@ impl Block {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Tiled(ScalarType, Block);
-
-impl Program for Tiled {
-    const NAME: &'static str = "gemm_tiled";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = Product;
-    type Plan = Self;
-
-    fn plan(&self, _: &Target) -> Result<Self> {
-        Ok(*self)
-    }
-
-    fn group_size(plan: &Self) -> [u32; 3] {
-        [plan.1.group_size() as u32, 1, 1]
-    }
-
-    fn expand(&Self(ty, block): &Self, ir: &Ir, product: ProductExpand) {
-        compute_in(ir, ty);
-        tiled::expand(ir, &product, block);
-    }
-}
+program!(Tiled(block: Block) = "gemm_tiled", tiled(Product), block.group_size());
 
 /// The kernel starts sooner than the vendor's, but has a lower rate unless the matrices are tiny.
 #[inline]

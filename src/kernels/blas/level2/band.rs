@@ -7,9 +7,10 @@
 //! inputs that belong to another work-group are put aside beforehand.
 
 use super::matrix::nearby;
-use super::{GROUP_SIZE, Product, blend, input_reach, program, row_of};
+use super::{GROUP_SIZE, Product, blend, input_reach, row_of};
 use crate::backend::ops::{MatrixVector, Uses};
 use crate::kernels::blas::number::{Number, conjugate_if, is_zero, multiply_add, zero};
+use crate::kernels::blas::program::program;
 use crate::kernels::compile::copies::{finish_copies, start_copy};
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::compile::{Program, launch};
@@ -54,8 +55,8 @@ device_copy!(Band {
     borders
 });
 
-program!(Multiply(local_bytes: usize) = "matvec_band", multiply(Band));
-program!(SaveBorders() = "matvec_borders", save_borders(Band));
+program!(Multiply(local_bytes: usize) = "matvec_band", multiply(Band), GROUP_SIZE);
+program!(SaveBorders() = "matvec_borders", save_borders(Band), GROUP_SIZE);
 
 /// The results of a block, and the local memory that it takes.
 #[derive(Clone, Copy)]

@@ -70,6 +70,23 @@ impl Matrix {
 
 #[cube]
 impl Matrix {
+    pub fn moved_by(&self, bytes: u64) -> Matrix {
+        Matrix {
+            address: self.address + bytes,
+            slope: self.slope,
+            curve: self.curve,
+            rows: self.rows,
+            cols: self.cols,
+            lowest: self.lowest,
+            highest: self.highest,
+            is_triangle: self.is_triangle,
+            is_hermitian: self.is_hermitian,
+            is_unit: self.is_unit,
+            is_conjugate: self.is_conjugate,
+            is_mirror_conjugate: self.is_mirror_conjugate,
+        }
+    }
+
     /// Where an element lies, or would if it were stored.
     pub fn address_of(&self, row: i64, col: i64) -> u64 {
         let bytes = Number::size().comptime() as u64;

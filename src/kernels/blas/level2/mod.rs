@@ -2,8 +2,9 @@
 //!
 //! | Work | Served by |
 //! |---|---|
-//! | A batch of products, or a small one in full storage | gemm's kernels |
-//! | A product with few diagonals, or a small matrix | [`band`] |
+//! | A batch of products, or a thin one in full storage | gemm's kernels |
+//! | A small product, or a broad band's transpose | [`dots`] |
+//! | A product with few diagonals | [`band`] |
 //! | Any other product | [`tiles`] |
 //! | A solve | [`solve`] |
 //! | A rank update | [`update`] |
@@ -11,24 +12,22 @@
 //! Storage is a run-time argument of each, so full, band and packed matrices share their kernels.
 
 mod band;
+mod dots;
 mod matrix;
-mod solve;
+pub(super) mod solve;
 mod strip;
 mod tiles;
 mod tiling;
 mod update;
 
 use super::KernelWork;
-use super::gemm::merge::Finish;
-use super::gemm::{direct, reading::Reading};
 use super::number::{Number, is_zero, multiply, multiply_add, zero};
 use super::operand::{Operand, Scale};
 use crate::backend::Target;
 use crate::backend::ops::{
-    Action, Conjugate, Factor, Gemm, MatrixVector, Pattern, RankUpdate, Storage, Stored, Structure,
-    Symmetry, TriangularVector, Uplo, Uses,
+    Action, Conjugate, Factor, Gemm, MatrixVector, RankUpdate, Structure, TriangularVector, Uses,
 };
-use crate::{Result, Route, ScalarType, Scope, device_copy};
+use crate::{Result, Route, Routing, ScalarType, Scope, device_copy};
 use band::Blocking;
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
@@ -50,39 +49,6 @@ fn strip_rows(ty: ScalarType) -> usize {
 fn row_of<Plan>(count: usize) -> impl FnOnce(&Plan, &Target) -> [usize; 3] {
     move |_, _| [count, 1, 1]
 }
-
-/// Declares a program for a `#[cube]` function. It is compiled for a type and for its own fields.
-macro_rules! program {
-    ($program:ident($($field:ident: $ty:ty),*) = $name:literal, $kernel:ident($arguments:ty)) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        struct $program($crate::ScalarType, $($ty),*);
-
-        impl $crate::kernels::compile::Program for $program {
-            const NAME: &'static str = $name;
-            const INDEX_WIDTH: $crate::kernels::compile::IndexWidth =
-                $crate::kernels::compile::IndexWidth::Wide;
-            type Arguments = $arguments;
-            type Plan = Self;
-
-            fn plan(&self, _: &$crate::backend::Target) -> $crate::Result<Self> {
-                Ok(*self)
-            }
-
-            fn group_size(_: &Self) -> [u32; 3] {
-                [super::GROUP_SIZE as u32, 1, 1]
-            }
-
-            fn expand(
-                &Self(ty, $($field),*): &Self, ir: &$crate::kernels::compile::Ir,
-                arguments: cubecl::ExpandType<$arguments>,
-            ) {
-                $crate::kernels::blas::number::compute_in(ir, ty);
-                $kernel::expand(ir, &arguments, $($field),*);
-            }
-        }
-    };
-}
-use program;
 
 /// A [`MatrixVector`] in a kernel.
 #[derive(CubeType, Clone, Copy)]
@@ -131,6 +97,11 @@ fn input_reach(op: &MatrixVector) -> (usize, usize) {
 unsafe fn multiply_one(scope: &mut Scope<'_, '_>, op: &MatrixVector) -> Result<Route> {
     // SAFETY: the caller's promise.
     unsafe {
+        // A queue that prefers kernels takes those for large jobs, as it does for gemm.
+        if dots::suits(op) && (scope.routing() != Routing::PreferKernels || op.as_gemm().is_some())
+        {
+            return dots::run(scope, op);
+        }
         match Blocking::on(scope, op) {
             Some(blocking) => band::run(scope, op, blocking),
             None => tiles::run(scope, op),
@@ -138,60 +109,31 @@ unsafe fn multiply_one(scope: &mut Scope<'_, '_>, op: &MatrixVector) -> Result<R
     }
 }
 
-/// The vendor keeps up with memory only on a whole matrix. On any other it wins until its head start
-/// over two launches is used up.
+/// Whether one of gemm's kernels is the fastest route for `product`.
 #[inline]
-fn outruns_vendor(op: &MatrixVector) -> bool {
-    let (pattern, outputs) = (&op.a.pattern, op.a.extents().0);
-    let order = pattern.rows.max(pattern.cols);
-    match (pattern.structure, pattern.storage, Blocking::narrow(op).map(|blocking| blocking.len)) {
-        (Structure::General, Storage::Full { .. }, block) => block.is_some(),
-        (Structure::Triangular(..), Storage::Band { .. }, Some(block)) => {
-            outputs <= block || outputs >= 2500
-        }
-        (Structure::Hermitian(_), Storage::Band { .. }, _) => true,
-        (_, Storage::Band { .. }, block) => block.is_some() || order >= 400,
-        (_, _, Some(_)) if order <= 64 => true,
-        (Structure::Hermitian(_), Storage::Full { .. }, _) => {
-            (order * order).saturating_mul(op.ty.size()) >= 10 << 20
-        }
-        (Structure::Hermitian(_), ..) => order * op.ty.size() > 900,
-        _ => order >= 80,
-    }
+fn is_fastest(scope: &Scope<'_, '_>, product: &Gemm) -> bool {
+    product.beats_vendor() || (product.suits_matrix_cores() && scope.has_matrix_cores())
 }
 
 impl MatrixVector {
-    /// The one product for gemm's direct kernel, which takes one launch where [`tiles`] takes two.
+    /// The same work for gemm's rules to route, unless a kernel here is made for it.
     #[inline]
-    fn as_tiny_product(&self) -> Option<(Gemm, Reading)> {
-        let whole = Pattern { structure: Structure::General, ..self.a.pattern };
-        let op = Self { a: Stored { pattern: whole, ..self.a }, ..*self }.as_gemm()?;
-        let op = if op.n > 1 { op.transposed() } else { op };
-        let (a, reading) = match self.a.pattern.structure {
-            Structure::General => (op.a, Reading::Whole),
-            Structure::Hermitian(uplo) => {
-                let is_lower = (uplo == Uplo::Lower) != self.a.is_transposed;
-                let symmetry = Symmetry::self_adjoint(op.ty);
-                (if is_lower { op.a } else { op.a.mirrored(symmetry) }, Reading::Lower(symmetry))
-            }
-            Structure::Triangular(..) => return None,
-        };
-        (self.batch == 1 && direct::suits(&op, 1)).then_some((Gemm { a, ..op }, reading))
+    fn for_gemm(&self) -> Option<Gemm> {
+        let is_own = self.batch == 1 && (dots::suits(self) || Blocking::narrow(self).is_some());
+        if is_own { None } else { self.as_gemm() }
     }
 }
 
 impl KernelWork for MatrixVector {
+    /// The vendor keeps up with memory only on a whole matrix.
     #[inline]
     fn beats_vendor(&self) -> bool {
-        match self.batch {
-            1 => self.as_tiny_product().is_some() || outruns_vendor(self),
-            _ => self.as_gemm().is_some_and(|product| product.beats_vendor()),
-        }
+        self.for_gemm().is_none_or(|product| product.beats_vendor())
     }
 
     #[inline]
     fn suits_matrix_cores(&self) -> bool {
-        self.batch > 1 && self.as_gemm().is_some_and(|product| product.suits_matrix_cores())
+        self.for_gemm().is_some_and(|product| product.suits_matrix_cores())
     }
 
     /// Only the vendor's plain gemv heeds an alpha of zero that lies on the device.
@@ -204,11 +146,10 @@ impl KernelWork for MatrixVector {
     unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
         // SAFETY: the caller's promise, and either form is the same work.
         unsafe {
-            if let Some((product, reading)) = self.as_tiny_product() {
-                return direct::run(scope, &product, reading, Finish::whole(&product));
-            }
-            match self.as_gemm() {
-                Some(product) if self.batch > 1 => product.on_kernel(scope),
+            match self.for_gemm() {
+                Some(product) if self.batch > 1 || is_fastest(scope, &product) => {
+                    product.on_kernel(scope)
+                }
                 _ => multiply_one(scope, self),
             }
         }
@@ -218,7 +159,7 @@ impl KernelWork for MatrixVector {
 impl KernelWork for TriangularVector {
     #[inline]
     fn beats_vendor(&self) -> bool {
-        self.action == Action::Solve || outruns_vendor(&self.as_product())
+        true
     }
 
     unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
@@ -226,7 +167,7 @@ impl KernelWork for TriangularVector {
         unsafe {
             match self.action {
                 Action::Multiply => multiply_one(scope, &self.as_product()),
-                Action::Solve => solve::run(scope, self),
+                Action::Solve => solve::run(scope, self, 1, 1),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Triangular substitution in one launch.
 //!
-//! A work-group has one block of unknowns. It subtracts each earlier block's share as soon as that
+//! A work-group has one block of unknowns of one system. It subtracts each earlier block's share as soon as that
 //! block is solved, solves its own triangle, and posts the unknowns in the scratch memory. Blocks
 //! are handed out in the order in which work-groups start, so none waits for one that has not.
 //!
@@ -8,12 +8,13 @@
 //! to memory on the path from one block to the next, which is most of the time.
 
 use super::matrix::{Matrix, nearby};
-use super::{GROUP_SIZE, TEAM_SIZE, program, row_of};
+use super::{GROUP_SIZE, TEAM_SIZE, row_of};
 use crate::backend::ops::TriangularVector;
 use crate::kernels::blas::number::{
     Number, Real, conjugate_if, im, is_complex, multiply, multiply_add, number, re, zero,
 };
 use crate::kernels::blas::operand::Operand;
+use crate::kernels::blas::program::program;
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::compile::{Program, launch};
 use crate::kernels::group::{LaneGroup, broadcast, fixed_size_group, sub_group};
@@ -31,9 +32,13 @@ const NEGATIVE_ZERO: u64 = 1 << 63;
 
 /// Unknowns are counted in the order in which they are solved, so the matrix is lower triangular.
 #[derive(CubeType, Clone, Copy)]
-pub struct System {
+pub struct Systems {
     a: Matrix,
+    /// The right-hand sides, `columns` for each matrix.
     x: Operand,
+    columns: u32,
+    systems: u32,
+    matrix_bytes: u64,
     is_transposed: bool,
     is_forward: bool,
     /// The diagonals beside the main one.
@@ -44,24 +49,42 @@ pub struct System {
     scratch: u64,
 }
 
-device_copy!(System { a, x, is_transposed, is_forward, reach, first_block, scratch });
+device_copy!(Systems {
+    a,
+    x,
+    columns,
+    systems,
+    matrix_bytes,
+    is_transposed,
+    is_forward,
+    reach,
+    first_block,
+    scratch
+});
 
-program!(Solve() = "solve_vector", solve(System));
+program!(Solve() = "solve_vector", solve(Systems), GROUP_SIZE);
 
+/// Solves for that many `columns` of x, with each matrix of a `batch`.
+///
 /// # Safety
 ///
-/// The solve is valid, and its memory is enlisted with this task.
-pub(super) unsafe fn run(scope: &mut crate::Scope<'_, '_>, op: &TriangularVector) -> Result<Route> {
+/// The solves are valid, are fewer than 2³¹, and their memory is enlisted with this task.
+pub unsafe fn run(
+    scope: &mut crate::Scope<'_, '_>, op: &TriangularVector, columns: usize, batch: usize,
+) -> Result<Route> {
     scope.compiler()?;
-    let (scratch, (below, above)) = (scope.scratch(), op.a.pattern.reach());
-    let block_bytes = BLOCK * size_of::<u64>() * if op.ty.is_complex() { 2 } else { 1 };
+    let (scratch, (below, above), count) = (scope.scratch(), op.a.pattern.reach(), columns * batch);
+    let block_bytes = count * BLOCK * size_of::<u64>() * if op.ty.is_complex() { 2 } else { 1 };
     let most_blocks = (scratch.len().saturating_sub(COUNTER_BYTES) / block_bytes).max(1);
     let all_blocks = op.a.pattern.rows.div_ceil(BLOCK);
     for first_block in (0..all_blocks).step_by(most_blocks) {
         let blocks = most_blocks.min(all_blocks - first_block);
-        let system = System {
+        let systems = Systems {
             a: Matrix::new(&op.a, op.ty),
             x: op.x.into(),
+            columns: columns as u32,
+            systems: count as u32,
+            matrix_bytes: (op.a.batch_stride * op.ty.size() as isize) as u64,
             is_transposed: op.a.is_transposed,
             is_forward: op.a.is_lower(),
             reach: (below + above) as i64,
@@ -74,14 +97,48 @@ pub(super) unsafe fn run(scope: &mut crate::Scope<'_, '_>, op: &TriangularVector
             if blocks > 1 {
                 scope.fill_zero(scratch.cast(), COUNTER_BYTES + blocks * block_bytes)?;
             }
-            launch(scope, &Solve(op.ty), &system, row_of(blocks))?;
+            launch(scope, &Solve(op.ty), &systems, row_of(blocks * count))?;
         }
     }
     Ok(Route::Kernel(Solve::NAME))
 }
 
+/// One of the [`Systems`].
+#[derive(CubeType)]
+struct System {
+    a: Matrix,
+    x: Operand,
+    is_transposed: bool,
+    is_forward: bool,
+    reach: i64,
+    first_block: i64,
+    /// Where its unknowns are posted, or zero.
+    posts: u64,
+}
+
+#[cube]
+fn post_bytes() -> u64 {
+    if is_complex() { 16u64.runtime() } else { 8u64.runtime() }
+}
+
 #[cube]
 impl System {
+    fn new(all: &Systems, number: u32) -> System {
+        let (matrix, column) = ((number / all.columns) as u64, number % all.columns);
+        let x = all.x.matrix(matrix);
+        let earlier = (CUBE_COUNT_X / all.systems * number * BLOCK as u32) as u64;
+        let posts = all.scratch + comptime!(COUNTER_BYTES as u64) + earlier * post_bytes();
+        System {
+            a: all.a.moved_by(matrix * all.matrix_bytes),
+            x: x.moved_to(x.address_of(0u32, column)),
+            is_transposed: all.is_transposed,
+            is_forward: all.is_forward,
+            reach: all.reach,
+            first_block: all.first_block,
+            posts: select(all.scratch == 0, 0u64, posts),
+        }
+    }
+
     fn index(&self, unknown: i64) -> i64 {
         select(self.is_forward, unknown, self.a.rows - 1 - unknown)
     }
@@ -124,12 +181,11 @@ impl System {
 
     fn post_of(&self, unknown: i64) -> u64 {
         let index = unknown - self.first_block * comptime!(BLOCK as i64);
-        let bytes = if is_complex() { 16u64 } else { 8u64 };
-        self.scratch + comptime!(COUNTER_BYTES as u64) + index as u64 * bytes
+        self.posts + index as u64 * post_bytes()
     }
 
     fn post(&self, unknown: i64, value: Number) {
-        if self.scratch != 0 {
+        if self.posts != 0 {
             let words = memory_at::<Atomic<u64>>(self.post_of(unknown));
             words[0].store(encode(re(value)));
             if is_complex() {
@@ -190,20 +246,22 @@ fn in_triangle(row: u32, col: u32) -> usize {
 }
 
 #[cube]
-fn solve(system: &System) {
+fn solve(all: &Systems) {
     let (item, block_len) = (UNIT_POS_X, comptime!(BLOCK as i64));
     let mut ticket = Shared::<[u32]>::new_slice(1usize);
     let mut triangle = Shared::<[Number]>::new_slice(comptime!(BLOCK * (BLOCK - 1) / 2 + 1));
     let mut known = Shared::<[Number]>::new_slice(comptime!(2 * BLOCK));
     let mut shares = Shared::<[Number]>::new_slice(GROUP_SIZE);
     if item == 0 {
-        ticket[0] = 0u32;
-        if system.scratch != 0 {
-            ticket[0] = memory_at::<Atomic<u32>>(system.scratch)[0].fetch_add(1u32);
+        ticket[0] = CUBE_POS_X;
+        if all.scratch != 0 {
+            ticket[0] = memory_at::<Atomic<u32>>(all.scratch)[0].fetch_add(1u32);
         }
     }
     sync_cube();
-    let block = system.first_block + ticket[0] as i64;
+    let own_system = System::new(all, ticket[0] % all.systems);
+    let system = &own_system;
+    let block = system.first_block + (ticket[0] / all.systems) as i64;
     let first = block * block_len;
 
     // Neighbouring work-items read neighbours in memory.

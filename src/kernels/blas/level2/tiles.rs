@@ -8,9 +8,10 @@ use super::matrix::nearby;
 use super::strip::{Tile, multiply_strip};
 use super::tiling::Tiling;
 use super::{GROUP_SIZE, Product, TEAM_SIZE};
-use super::{blend, program, row_of, strip_rows};
+use super::{blend, row_of, strip_rows};
 use crate::backend::ops::{MatrixVector, Uplo, Uses};
 use crate::kernels::blas::number::{Number, is_zero, zero};
+use crate::kernels::blas::program::program;
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::compile::{Program, launch};
 use crate::{Error, Result, Route, device_copy};
@@ -70,8 +71,8 @@ pub struct Totals {
 
 device_copy!(Totals { product, sums, width });
 
-program!(Multiply(uses: Uses, strip: usize) = "matvec_tiles", multiply(Pass));
-program!(Add() = "matvec_totals", add(Totals));
+program!(Multiply(uses: Uses, strip: usize) = "matvec_tiles", multiply(Pass), GROUP_SIZE);
+program!(Add() = "matvec_totals", add(Totals), GROUP_SIZE);
 
 /// # Safety
 ///

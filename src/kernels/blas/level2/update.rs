@@ -1,12 +1,13 @@
 //! Rank updates, a strip of a few columns for each team.
 
 use super::matrix::{Matrix, Window, nearby};
-use super::{TEAM_COLUMNS, TEAM_SIZE, TEAMS, program, row_of, strip_rows};
+use super::{GROUP_SIZE, TEAM_COLUMNS, TEAM_SIZE, TEAMS, row_of, strip_rows};
 use crate::backend::ops::{RankUpdate, Structure};
 use crate::kernels::blas::number::{
     Number, Real, conjugate, conjugate_if, is_zero, multiply, multiply_add, number, re,
 };
 use crate::kernels::blas::operand::{Operand, Scale};
+use crate::kernels::blas::program::program;
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::compile::{Program, launch};
 use crate::{Result, Route, device_copy};
@@ -29,7 +30,7 @@ pub struct Update {
 
 device_copy!(Update { strips, alpha, is_alpha_real, x, y, a });
 
-program!(Add(rank: usize, strip: usize) = "rank_update", add(Update));
+program!(Add(rank: usize, strip: usize) = "rank_update", add(Update), GROUP_SIZE);
 
 /// # Safety
 ///

@@ -5,7 +5,8 @@
 //! | A tiny job | The direct kernel |
 //! | A tiny C and a very long sum | The split kernel |
 //! | A large batch of small matrices | The staged kernel |
-//! | A small C, a short sum or a batch | The matrix cores, if the device has them |
+//! | A very short sum | The short kernel |
+//! | Most others, but for a large C in double precision | The matrix cores, if the device has them |
 //! | A small job | The tiled kernel, on the blocks that meet the triangle |
 //! | A C that fits the scratch memory | gemm into that, then the merge kernel |
 //! | A larger one | gemm off the diagonal, and these same ways on it |
@@ -19,8 +20,8 @@ use crate::kernels::blas::gemm::merge::{Finish, MAX_BATCH, merge};
 use crate::kernels::blas::gemm::reading::Reading;
 use crate::kernels::blas::gemm::split::Split;
 use crate::kernels::blas::gemm::staged::Staged;
-use crate::kernels::blas::gemm::{STAGED_MIN_BATCH, direct, is_bulky, is_single, tiled};
-use crate::{Result, Route, Scope};
+use crate::kernels::blas::gemm::{STAGED_MIN_BATCH, direct, is_bulky, is_single, short, tiled};
+use crate::{Result, Route, ScalarType, Scope};
 
 /// Up to this order, a C is too small to fill the device, so its other triangle costs little.
 const LARGEST_WHOLE: usize = 512;
@@ -30,9 +31,57 @@ const WHOLE_BYTES: usize = 8 << 20;
 const LEAF: usize = 256;
 
 impl Gemmt {
+    /// The sums in each element.
+    #[inline]
+    fn sums(&self) -> usize {
+        if matches!(self.terms, Terms::Rank2K(_)) { 2 } else { 1 }
+    }
+
     #[inline]
     fn suits_direct(&self) -> bool {
-        direct::suits(&self.product, if matches!(self.terms, Terms::Rank2K(_)) { 2 } else { 1 })
+        direct::suits(&self.product, self.sums())
+    }
+
+    #[inline]
+    fn fits_scratch(&self) -> bool {
+        self.product.n * self.product.n * self.product.ty.size() <= WHOLE_BYTES
+    }
+
+    /// Whether the cores should make all of A·B, and so both terms of a rank-2k update at once.
+    #[inline]
+    fn suits_one_pass(&self) -> bool {
+        let Gemm { ty, n, k, .. } = self.product;
+        let work = (n * n * if ty.is_complex() { 4 } else { 1 }).saturating_mul(k);
+        let most = if is_single(&self.product) { 1 << 30 } else { 1 << 26 };
+        n <= 256 || (n <= 900 && self.fits_scratch() && work <= most)
+    }
+
+    /// The two terms of a rank-2k update, if it is large enough for a launch each.
+    #[inline]
+    fn two_passes(&self) -> Option<[Gemm; 2]> {
+        let Gemm { k, alpha, .. } = self.product;
+        let suits = is_single(&self.product) && k >= 96 && (k < 256 || !self.fits_scratch());
+        let mirror = self.mirror_term().filter(|_| suits && matches!(alpha, Factor::Host(_)))?;
+        Some([self.product, mirror])
+    }
+
+    /// # Safety
+    ///
+    /// The work is valid and enlisted.
+    unsafe fn on_cores(&self, scope: &mut Scope<'_, '_>) -> Option<Result<Route>> {
+        let (product, triangle) = (&self.product, Form::Update(self.uplo));
+        // SAFETY: the caller's promise, and the two terms are the same work.
+        unsafe {
+            if self.sums() == 2 && !self.suits_one_pass() {
+                let [first, second] = self
+                    .two_passes()?
+                    .map(|term| OnCores::of(scope, &term, triangle, Finish::one_term(self, &term)));
+                let (first, second) = (first?, second?);
+                return Some(first.run(scope).and_then(|_| second.run(scope)));
+            }
+            let form = if self.sums() == 2 { Form::General } else { triangle };
+            Some(OnCores::of(scope, product, form, Finish::triangle(self))?.run(scope))
+        }
     }
 }
 
@@ -48,24 +97,27 @@ impl KernelWork for Gemmt {
             Terms::RankK(_) => n <= LARGEST_WHOLE && (batch > 1 || k >= long_sum),
             // It also takes two launches, where one product of gemm's gives both terms.
             Terms::Rank2K(_) => {
-                let fits = n * n * self.product.ty.size() <= WHOLE_BYTES;
-                (fits && k >= 256) || (k <= 32 && tiled::beats_vendor(&self.product))
+                (self.fits_scratch() && k >= 256) || (k <= 32 && tiled::beats_vendor(&self.product))
             }
         };
-        has_gain || self.suits_direct()
+        has_gain || self.suits_direct() || short::suits(&self.product, self.sums())
     }
 
     #[inline]
     fn suits_matrix_cores(&self) -> bool {
-        let Gemm { n, k, batch, .. } = self.product;
+        let Gemm { ty, n, k, batch, .. } = self.product;
+        // Past both this order and this depth, the vendor's rate is the higher.
+        let (order, depth) = match ty {
+            ScalarType::F32 => (6144, 128),
+            ScalarType::F64 => (if k <= 256 { 1024 } else { 720 }, 128),
+            ScalarType::C32 => (4096, 192),
+            ScalarType::C64 => (400, 256),
+        };
         match self.terms {
-            Terms::Rank2K(_) => k > 32 && (n <= 128 || (n <= 320 && k < 256)),
-            _ if n < 128 || (n <= LARGEST_WHOLE && k <= 256) => true,
-            _ if batch > 1 => k <= 256 || n * n * batch >= 1 << 21,
-            Terms::General => k <= 256,
-            Terms::RankK(_) => {
-                k <= 100 && (k >= 4 || n <= 1024) && (n <= 4096 || self.product.ty.is_complex())
-            }
+            Terms::Rank2K(_) if k <= 32 && tiled::beats_vendor(&self.product) => false,
+            Terms::Rank2K(_) => self.suits_one_pass() || self.two_passes().is_some(),
+            Terms::RankK(_) => batch > 1 || n <= order || k <= depth,
+            Terms::General => batch > 1 || n <= 6144 || k <= 512,
         }
     }
 
@@ -80,25 +132,26 @@ impl KernelWork for Gemmt {
         let (product, finish) = (&self.product, Finish::triangle(self));
         let is_large = is_bulky(product, scope.routing());
         let is_batch = is_large && product.batch >= STAGED_MIN_BATCH;
-        let is_taken = self.suits_direct()
-            && !is_batch
-            && (direct::outruns_cores(product) || finish.adds_image)
-            || is_large && rules::suits_splitting(product)
-            || is_batch && rules::suits_staging(product);
-        let form = if finish.adds_image { Form::General } else { Form::Update(self.uplo) };
         // SAFETY: the caller's promise.
         unsafe {
             if self.suits_matrix_cores()
-                && !is_taken
-                && let Some(job) = OnCores::of(scope, product, form, finish)
+                && !rules::has_faster_kernel(product, self.sums())
+                && let Some(outcome) = self.on_cores(scope)
             {
-                return job.run(scope);
+                return outcome;
             }
             if is_large && let Some(split) = Split::of(product) {
                 return split.run(scope, product, finish);
             }
             if is_batch && let Some(staged) = Staged::of(product) {
                 return run_staged(scope, staged, self);
+            }
+            let is_tiled = product.k > 6 && tiled::beats_vendor(product);
+            if short::suits(product, self.sums())
+                && !direct::outruns_cores(product, self.sums())
+                && !is_tiled
+            {
+                return short::run(scope, product, finish);
             }
             if self.suits_direct() {
                 return direct::run(scope, product, Reading::Whole, finish);

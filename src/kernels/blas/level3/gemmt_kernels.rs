@@ -10,35 +10,15 @@ use crate::kernels::blas::gemm::staged::{Staged, stage_sums};
 use crate::kernels::blas::gemm::staging::ACCESS_BYTES;
 use crate::kernels::blas::gemm::tiled::{Block, Blocks, LARGEST_SIDE, slot_place, sum_block};
 use crate::kernels::blas::number::{Number, compute_in};
-use crate::kernels::blas::table::{Table, TableExpand, in_tables};
+use crate::kernels::blas::program::program;
+use crate::kernels::blas::table::{Table, in_tables};
 use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
 use crate::kernels::group::{Group, GroupExpand, work_group};
 use crate::{Result, Route, ScalarType, device_copy};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Tiled(ScalarType, Block);
-
-impl Program for Tiled {
-    const NAME: &'static str = "gemmt_tiled";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = Update;
-    type Plan = Self;
-
-    fn plan(&self, _: &Target) -> Result<Self> {
-        Ok(*self)
-    }
-
-    fn group_size(plan: &Self) -> [u32; 3] {
-        [plan.1.group_size() as u32, 1, 1]
-    }
-
-    fn expand(&Self(ty, block): &Self, ir: &Ir, update: UpdateExpand) {
-        compute_in(ir, ty);
-        tiled::expand(ir, &update, block);
-    }
-}
+program!(Tiled(block: Block) = "gemmt_tiled", tiled(Update), block.group_size());
 
 /// # Safety
 ///
@@ -109,30 +89,9 @@ pub struct Piece {
 
 device_copy!(Piece { a, b, c, row, col });
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Grouped(ScalarType);
-
 const PIECE: Block = Block { rows: LARGEST_SIDE, cols: LARGEST_SIDE };
 
-impl Program for Grouped {
-    const NAME: &'static str = "gemmt_grouped";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = Table;
-    type Plan = ScalarType;
-
-    fn plan(&self, _: &Target) -> Result<ScalarType> {
-        Ok(self.0)
-    }
-
-    fn group_size(_: &ScalarType) -> [u32; 3] {
-        [PIECE.group_size() as u32, 1, 1]
-    }
-
-    fn expand(ty: &ScalarType, ir: &Ir, table: TableExpand) {
-        compute_in(ir, *ty);
-        grouped::expand(ir, &table);
-    }
-}
+program!(Grouped() = "gemmt_grouped", grouped(Table), PIECE.group_size());
 
 /// # Safety
 ///

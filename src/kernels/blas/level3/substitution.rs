@@ -20,7 +20,7 @@ pub const NAME: &str = "trmm_substitution";
 /// The largest order.
 pub const LEAF: usize = 128;
 /// The orders that small jobs are rounded up to.
-const CLASSES: [usize; 3] = [ROWS + ROWS, 32, LEAF];
+const CLASSES: [usize; 4] = [ROWS + ROWS, 32, 64, LEAF];
 /// The rows of a work-item, and the columns of a panel.
 pub const ROWS: usize = 8;
 /// The work-items side by side.
@@ -155,9 +155,13 @@ impl Program for Tile {
 ///
 /// The work is valid and enlisted, with A on the left and an order of at most [`LEAF`].
 pub unsafe fn run(scope: &mut crate::Scope<'_, '_>, op: &Trmm) -> Result<Route> {
-    let tile = match is_worth_compiling(traffic(op), Routing::Fastest) {
-        true if op.n.saturating_mul(op.batch) > 1 << 14 => Tile::fitting(op),
-        _ => Tile::for_order(op.ty, op.m),
+    let (usual, strips) = (Tile::for_order(op.ty, op.m), op.n.div_ceil(ACROSS) * op.batch);
+    let tile = match strips {
+        // Until they fill the device, narrow tiles end their chains sooner.
+        ..=256 => Tile { width: 1, ..usual },
+        _ if op.batch > 512 => Tile::fitting(op),
+        1025.. if is_worth_compiling(traffic(op), Routing::Fastest) => Tile::fitting(op),
+        _ => usual,
     };
     let (op, most) = (op.as_lower(), MAX_GROUPS * tile.cols());
     for col in (0..op.n).step_by(most) {

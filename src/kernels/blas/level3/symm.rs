@@ -10,7 +10,6 @@
 //! | A larger one | gemm off the diagonal, and these same ways on it |
 
 use super::run_step;
-use crate::backend::Target;
 use crate::backend::ops::{Factor, Gemm, Matrices, Symm, Uplo};
 use crate::blas::routing::enqueue;
 use crate::kernels::blas::KernelWork;
@@ -20,9 +19,9 @@ use crate::kernels::blas::gemm::reading::{Reading, as_read, stored};
 use crate::kernels::blas::gemm::tiled::{
     self, Block, Blocks, DEPTH, LARGEST_SIDE, store_block, sum_block,
 };
-use crate::kernels::blas::gemm::{Product, ProductExpand, direct, is_single};
-use crate::kernels::blas::number::compute_in;
-use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
+use crate::kernels::blas::gemm::{Product, direct, is_single};
+use crate::kernels::blas::program::program;
+use crate::kernels::compile::{Program, launch};
 use crate::{Result, Route, ScalarType, device_copy};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
@@ -45,13 +44,20 @@ impl Symm {
         }
     }
 
+    /// Whether A is tiny and B very long, which suits the tiled kernel's thin blocks.
+    #[inline]
+    fn is_flat(&self) -> bool {
+        let Gemm { ty, m, n, .. } = self.on_left().product;
+        m <= 16 && n * ty.size() > if ty == ScalarType::C64 { 32 << 10 } else { 1 << 20 }
+    }
+
     /// Whether A fits the scratch memory, and has enough uses to repay a copy there.
     #[inline]
     fn suits_writing_out(&self) -> bool {
         let Gemm { ty, m, n, .. } = self.on_left().product;
         (96..=if is_single(&self.product) { 1024 } else { 512 }).contains(&m)
             && m * m * ty.size() <= WHOLE_BYTES
-            && m * n >= 1 << 17
+            && m * n > 1 << 18
     }
 }
 
@@ -64,7 +70,7 @@ impl KernelWork for Symm {
             // The vendor starts sooner, but its kernel is slower than its gemm.
             true => m.max(n) > 2 * DEPTH && (n <= FEW_COLUMNS || m <= 4096),
             // The vendor has tensor cores, and is slow only where its tiles are nearly empty.
-            false => (n <= 4 && m >= 1024) || self.suits_writing_out(),
+            false => (n <= 4 && m >= 1024) || self.is_flat() || self.suits_writing_out(),
         };
         has_gain || direct::suits(&product, 1)
     }
@@ -73,10 +79,12 @@ impl KernelWork for Symm {
     fn suits_matrix_cores(&self) -> bool {
         let product = self.on_left().product;
         let Gemm { ty, m, n, .. } = product;
-        let has_gain =
-            is_single(&product) || n <= FEW_COLUMNS || m <= 512 || m.max(n) * ty.size() <= 8192;
-        let is_flat = m <= 16 && n * ty.size() > 64 << 10;
-        has_gain && !is_flat && !self.suits_writing_out()
+        let is_thin = n <= if ty.is_complex() { 32 } else { 128 };
+        // The vendor's tiles suit such a product.
+        let is_round = m % 8 == 0 && m.min(n) >= 256;
+        let is_small = m <= 512 || m.max(n) * ty.size() <= 8192;
+        let has_gain = is_single(&product) || is_thin || (is_small && !is_round);
+        has_gain && !self.is_flat() && !self.suits_writing_out()
     }
 
     /// The vendor reads A and B even when such an alpha is zero.
@@ -92,14 +100,13 @@ impl KernelWork for Symm {
         let form = Form::Mirrored(self.symmetry);
         // SAFETY: the caller's promise.
         unsafe {
-            let is_direct = direct::suits(&product, 1);
             if self.suits_matrix_cores()
-                && !(is_direct && direct::outruns_cores(&product))
+                && !direct::outruns_cores(&product, 1)
                 && let Some(job) = OnCores::of(scope, &product, form, finish)
             {
                 return job.run(scope);
             }
-            if is_direct {
+            if direct::suits(&product, 1) {
                 return direct::run(scope, &product, Reading::Lower(self.symmetry), finish);
             }
         }
@@ -175,28 +182,11 @@ pub struct Parts {
 
 device_copy!(Parts { product, depth });
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Tiled(ScalarType, Block, Reading);
-
-impl Program for Tiled {
-    const NAME: &'static str = "symm_tiled";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = Parts;
-    type Plan = Self;
-
-    fn plan(&self, _: &Target) -> Result<Self> {
-        Ok(*self)
-    }
-
-    fn group_size(plan: &Self) -> [u32; 3] {
-        [plan.1.group_size() as u32, 1, 1]
-    }
-
-    fn expand(&Self(ty, block, reading): &Self, ir: &Ir, parts: PartsExpand) {
-        compute_in(ir, ty);
-        multiply_parts::expand(ir, &parts, block, reading);
-    }
-}
+program!(
+    Tiled(block: Block, reading: Reading) = "symm_tiled",
+    multiply_parts(Parts),
+    block.group_size()
+);
 
 #[cube]
 fn multiply_parts(parts: &Parts, #[comptime] block: Block, #[comptime] reading: Reading) {
@@ -213,34 +203,13 @@ fn multiply_parts(parts: &Parts, #[comptime] block: Block, #[comptime] reading: 
 /// The side of the square of work-items that writes A out.
 const WRITERS: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct WriteOut(ScalarType, Reading);
-
-impl Program for WriteOut {
-    const NAME: &'static str = "symm_whole";
-    const INDEX_WIDTH: IndexWidth = IndexWidth::Wide;
-    type Arguments = Product;
-    type Plan = Self;
-
-    fn plan(&self, _: &Target) -> Result<Self> {
-        Ok(*self)
-    }
-
-    fn group_size(_: &Self) -> [u32; 3] {
-        [WRITERS as u32, WRITERS as u32, 1]
-    }
-
-    fn expand(&Self(ty, reading): &Self, ir: &Ir, copy: ProductExpand) {
-        compute_in(ir, ty);
-        write_out::expand(ir, &copy, reading);
-    }
-}
+program!(WriteOut(reading: Reading) = "symm_whole", write_out(Product), WRITERS * WRITERS);
 
 /// Copies all of A to C.
 #[cube]
 fn write_out(copy: &Product, #[comptime] reading: Reading) {
-    let row = CUBE_POS_X as usize * WRITERS + UNIT_POS_X as usize;
-    let col = CUBE_POS_Y as usize * WRITERS + UNIT_POS_Y as usize;
+    let row = CUBE_POS_X as usize * WRITERS + UNIT_POS_X as usize % WRITERS;
+    let col = CUBE_POS_Y as usize * WRITERS + UNIT_POS_X as usize / WRITERS;
     if row < copy.m && col < copy.m {
         copy.c.set(
             row,

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | A large batch of small triangles, or one with very many columns | The staged kernel |
 //! | A product whose B fits the scratch memory, or up to [`LEAF`] | The matrix cores, if the device has them |
-//! | A large solve with up to three columns | Level 2's solve, for each |
+//! | A solve with few columns | Level 2's solve, on all of them at once |
 //! | Any other triangle up to [`LEAF`] | The substitution kernel |
 //! | A larger one | gemm off the diagonal, and these same ways on it |
 
@@ -20,6 +20,7 @@ use crate::kernels::blas::KernelWork;
 use crate::kernels::blas::gemm::cores::{Form, OnCores};
 use crate::kernels::blas::gemm::merge::Finish;
 use crate::kernels::blas::gemm::{is_worth_compiling, is_worth_staging};
+use crate::kernels::blas::level2::solve;
 use crate::{Result, Route, Routing, ScalarType, Scope};
 
 /// The columns of one member, where a wide B is cut into a batch.
@@ -48,18 +49,7 @@ impl KernelWork for Trmm {
     unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
         scope.compiler()?;
         let op = self.on_left();
-        if let Some(first) = op.as_vector_solves() {
-            // SAFETY: together they are the same work.
-            return unsafe {
-                if op.alpha != Factor::ONE {
-                    enqueue(scope, &op.scaling().turned())?;
-                }
-                (0..op.n).try_fold(Route::Nothing, |_, col| {
-                    TriangularVector { x: first.x.part(op.ty, 0, 0, col), ..first }.on_kernel(scope)
-                })
-            };
-        }
-        if op.m <= LEAF && op.alpha != Factor::ZERO {
+        if op.alpha != Factor::ZERO && (op.m <= LEAF || op.as_vector_solves().is_some()) {
             // SAFETY: the caller's promise.
             return unsafe { run_leaf(scope, &op) };
         }
@@ -72,7 +62,10 @@ impl KernelWork for Trmm {
             {
                 1 << bits
             }
-            _ => LEAF,
+            _ => [4 * LEAF, 2 * LEAF]
+                .into_iter()
+                .find(|&m| Trmm { m, ..op }.as_vector_solves().is_some())
+                .unwrap_or(LEAF),
         };
         // SAFETY: the caller's promise.
         unsafe { run_steps(scope, self, leaf) }
@@ -93,6 +86,15 @@ unsafe fn run_steps(scope: &mut Scope<'_, '_>, op: &Trmm, leaf: usize) -> Result
 ///
 /// The work is valid and enlisted, with A on the left.
 unsafe fn run_leaf(scope: &mut Scope<'_, '_>, op: &Trmm) -> Result<Route> {
+    if let Some(first) = op.as_vector_solves() {
+        // SAFETY: together they are the same work.
+        return unsafe {
+            if op.alpha != Factor::ONE {
+                enqueue(scope, &op.scaling().turned())?;
+            }
+            solve::run(scope, &first, op.n, op.batch)
+        };
+    }
     let is_long = op.m <= MAX_ORDER / 2 && is_worth_compiling(traffic(op), Routing::Fastest);
     if op.m > ROWS
         && !is_long
@@ -125,12 +127,25 @@ unsafe fn run_leaf(scope: &mut Scope<'_, '_>, op: &Trmm) -> Result<Route> {
     }
 }
 
+/// The most unknowns for which level 2's solve, which reads A for each column, is the faster.
+const MOST_UNKNOWNS: usize = 96 << 10;
+
+/// Whether a solve of that order has so few `systems` that the length of its chain is all that counts.
+fn suits_vector_solves(order: usize, systems: usize) -> bool {
+    match order {
+        ..=24 => false,
+        25..=64 => systems <= 256,
+        65..=LEAF => order > 90 && systems <= 128,
+        _ => systems <= 3 || (systems <= 280 && systems * order <= MOST_UNKNOWNS),
+    }
+}
+
 impl Trmm {
-    /// trsv on the first column, if one for each is faster than steps would be. A is on the left.
+    /// trsv on the first column, if one for each is the fastest. A is on the left.
     fn as_vector_solves(&self) -> Option<TriangularVector> {
         let &Self { ty, action, uplo, diag, m, n, batch, alpha, a, b, .. } = self;
         let is_scaled_plainly = matches!(alpha, Factor::Host(_)) && alpha != Factor::ZERO;
-        if action != Action::Solve || n > 3 || m <= n * LEAF || batch > 1 || !is_scaled_plainly {
+        if action != Action::Solve || !suits_vector_solves(m, n * batch) || !is_scaled_plainly {
             return None;
         }
         let is_transposed = a.row_stride != 1;
@@ -144,7 +159,7 @@ impl Trmm {
         let a = Stored {
             origin: a.origin,
             pattern,
-            batch_stride: 0,
+            batch_stride: a.batch_stride,
             is_transposed,
             conjugate: a.conjugate,
         };

@@ -66,6 +66,13 @@ impl Gemm {
         self.m == self.n && place(self.a) == place(self.b.transposed())
     }
 
+    /// Whether neither input is conjugated.
+    #[cfg(feature = "kernels")]
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.a.conjugate == Conjugate::No && self.b.conjugate == Conjugate::No
+    }
+
     /// `C ← beta·C` on `m × n` matrices, as a product with no terms.
     #[inline]
     pub(crate) fn scaling(

@@ -2,6 +2,7 @@
 
 use super::plan::Plan;
 use super::sums::{Terms, Tile, elements, meets};
+use super::triangle;
 use crate::backend::ops::{Symmetry, Uplo};
 use crate::kernels::blas::gemm::merge::Update;
 use crate::kernels::blas::gemm::staging::{ACCESS_BYTES, Lines};
@@ -19,10 +20,22 @@ pub fn multiply(update: &Update, #[comptime] plan: Plan) {
     let (m, n) = (product.m as u32, product.n as u32);
     let (height, width) = comptime!((plan.left.extent as u32, plan.right.extent as u32));
     let down = (m + comptime!(height - 1)) / height;
-    let per_matrix = down * ((n + comptime!(width - 1)) / width);
+    let (thickness, len) = comptime!(plan.line_block());
+    let per_matrix = if comptime!(plan.form.output().is_some()) {
+        triangle::counts(n, thickness, len).1
+    } else {
+        down * ((n + comptime!(width - 1)) / width)
+    };
     let (matrix, block) = ((CUBE_POS_X / per_matrix) as u64, CUBE_POS_X % per_matrix);
-    let (top, left) = (block % down * height, block / down * width);
-    if meets(top, left, plan.left.extent, plan.right.extent, plan.form.output()) {
+    let (line, along) = triangle::start(block, n, thickness, len);
+    let (top, left) = if comptime!(plan.form.output() == Some(Uplo::Lower)) {
+        (along, line)
+    } else if comptime!(plan.form.output() == Some(Uplo::Upper)) {
+        (line, along)
+    } else {
+        (block % down * height, block / down * width)
+    };
+    if top < m && left < n {
         multiply_block(update, matrix, top, left, plan);
     }
 }
@@ -124,7 +137,8 @@ fn mend(tile: &Tile, terms: &Terms, values: &mut Array<Number>, #[comptime] plan
 /// Updates this lane's elements of `c` with their `sums`.
 #[cube]
 fn store(update: &Update, c: &Operand, tile: &Tile, sums: &Array<Number>, #[comptime] plan: Plan) {
-    let (finish, (row, col)) = (update.finish.known(plan.form.output()), tile.first_place());
+    let (finish, (row, col)) =
+        (update.finish.known(plan.form.output(), 1usize), tile.first_place());
     let factors = finish.factors();
     let (bytes, along) = comptime!((plan.ty.size() as u64, plan.c_along));
     let corner = Corner {

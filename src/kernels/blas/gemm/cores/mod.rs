@@ -11,9 +11,10 @@ pub mod rules;
 mod search;
 pub mod shape;
 mod sums;
+mod triangle;
 
 use super::merge::{Finish, MAX_BATCH, Update, UpdateExpand, merge};
-use super::{STAGED_MIN_BATCH, STAGED_MIN_BYTES, traffic};
+use super::{STAGED_MIN_BATCH, traffic};
 use crate::backend::Target;
 use crate::backend::ops::{Factor, Gemm, Matrices};
 use crate::kernels::blas::number::compute_in;
@@ -23,8 +24,6 @@ use plan::Plan;
 pub use shape::Form;
 use shape::{Fit, Shape, TALLEST};
 
-/// From this much traffic on, a job repays a kernel that is made for its extents.
-const EXACT_MIN_BYTES: usize = 32 << 20;
 /// The fewest depths in a part of a sum.
 const LEAST_PART: usize = 64;
 /// The multiply-adds that a multiprocessor does while a second kernel is launched.
@@ -45,21 +44,23 @@ impl OnCores {
         scope.has_matrix_cores().then_some(())?;
         let units = scope.compiler().ok()?.target().compute_units as usize;
         let (&Gemm { ty, m, n, k, batch, .. }, traffic) = (op, traffic(op));
-        let is_exact = traffic >= EXACT_MIN_BYTES
-            || (scope.routing() == Routing::PreferKernels && batch >= STAGED_MIN_BATCH);
+        let is_asked = scope.routing() == Routing::PreferKernels && batch >= STAGED_MIN_BATCH;
         let fit = match form {
-            Form::General | Form::Update(_) if is_exact => Fit::Exact,
-            Form::Triangular(..) if m * n >= 1 << 17 => Fit::Rough,
-            Form::Mirrored(_) if traffic >= STAGED_MIN_BYTES => Fit::Rough,
-            _ => Fit::Loose,
+            Form::General | Form::Update(_) if is_asked => Fit::Exact,
+            _ => rules::fit(op, form),
         };
+        // Only the columns of a block come in small numbers.
+        let is_turned = form == Form::General && fit == Fit::Rough && m <= 16 && m < n;
+        let op = &if is_turned { op.transposed() } else { *op };
+        let (m, n) = (op.m, op.n);
         let bytes = m * n * batch * ty.size();
         let room = if batch <= MAX_BATCH { free_scratch(scope, op) / bytes } else { 0 };
         // Only a work-group that has all the rows of its columns may overwrite B.
         let needs_merge = finish.adds_image || (form.input().is_some() && m > TALLEST);
         let is_sparse = form.input().is_none() && is_sparse(op, form, fit, units);
-        // The parts should add little to the traffic, if that is what takes the time.
-        let most = room.min(traffic.max(32 << 20) / 8 / bytes).min(k / LEAST_PART).min(MAX_BATCH);
+        // The parts should add little to the time, which is counted here in bytes moved.
+        let time = traffic.max(bytes.saturating_mul(k) / 64).max(32 << 20);
+        let most = room.min(time / 8 / bytes).min(k / LEAST_PART).min(MAX_BATCH);
         let most_parts = match () {
             () if needs_merge && room == 0 => return None,
             () if needs_merge || (is_sparse && most > 1) => most.max(1),
@@ -78,10 +79,7 @@ impl OnCores {
         let mut parts = 1;
         let groups = |plan: &Plan, target: &Target| {
             let (blocks, units) = (plan.blocks(op) * op.batch, target.compute_units as usize);
-            let busy = wanted(plan.blocks(op), shape.form) * op.batch;
-            // As many for each multiprocessor, and all at once.
-            let resident = plan.resident().min(most_parts * busy / units).max(1);
-            parts = (resident * units / busy).min(*most_parts).max(1);
+            parts = best_parts(blocks, units, plan.resident(), *most_parts);
             [blocks, parts, 1]
         };
         let c = Matrices::packed(scope.scratch().cast(), op.m, op.n);
@@ -102,18 +100,22 @@ impl OnCores {
     }
 }
 
+/// The number of parts, up to `most`, that spreads `blocks` best over multiprocessors which each
+/// have room for `resident` of them.
+fn best_parts(blocks: usize, units: usize, resident: usize, most: usize) -> usize {
+    let choices = (1..=resident).map(|load| (load * units / blocks).min(most).max(1));
+    // A multiprocessor idles for about half as long as it takes over one of them.
+    let time = |&parts: &usize| ((2 * (blocks * parts).div_ceil(units) + 1) << 20) / parts;
+    if most > 1 { choices.min_by_key(time).unwrap_or(1) } else { 1 }
+}
+
 /// Whether the blocks are so few, and their sums so long, that making those in parts saves time.
 fn is_sparse(op: &Gemm, form: Form, fit: Fit, units: usize) -> bool {
     let (&Gemm { ty, m, n, k, batch, .. }, side) = (op, if fit == Fit::Loose { 32 } else { 64 });
-    let blocks = wanted(m.div_ceil(side) * n.div_ceil(side), form) * batch;
+    let blocks = rules::wanted(m.div_ceil(side) * n.div_ceil(side), form) * batch;
     let cost = if ty.is_complex() { 4 } else { ty.size() / 4 };
     let area = m.clamp(32, side) * n.clamp(32, side) * cost;
     blocks < 2 * units && area.saturating_mul(k) > LAUNCH_WORK * (4 * blocks / units).max(1)
-}
-
-/// About how many of a C's `blocks` have work.
-fn wanted(blocks: usize, form: Form) -> usize {
-    if form.output().is_some() { (blocks + blocks.isqrt()).div_ceil(2) } else { blocks }
 }
 
 /// The bytes of scratch memory, or none if a larger job keeps an operand of `op` there.

@@ -1,6 +1,7 @@
 //! How work-groups and their sub-groups share out C, and stage A and B.
 
 use super::shape::{Fit, Form, LARGE, STEP, STRIP, Shape, Source, unit};
+use super::triangle;
 use crate::ScalarType;
 use crate::backend::ops::{Gemm, Uplo};
 use crate::kernels::blas::gemm::banks::LANES;
@@ -175,9 +176,19 @@ impl Plan {
         }
     }
 
-    /// The blocks of a C.
+    /// A block's extents across and along the lines of a triangular C: its columns if it is lower.
+    pub fn line_block(&self) -> (u32, u32) {
+        let (rows, cols) = (self.left.extent as u32, self.right.extent as u32);
+        if self.form.output() == Some(Uplo::Upper) { (rows, cols) } else { (cols, rows) }
+    }
+
+    /// The work-groups of a C.
     pub fn blocks(&self, op: &Gemm) -> usize {
-        op.m.div_ceil(self.left.extent) * op.n.div_ceil(self.right.extent)
+        let (thickness, len) = self.line_block();
+        match self.form.output() {
+            Some(_) => triangle::counts(op.n as u32, thickness, len).1 as usize,
+            None => op.m.div_ceil(self.left.extent) * op.n.div_ceil(self.right.extent),
+        }
     }
 
     /// The work-groups that a multiprocessor has room for, if the compiler is thrifty.

@@ -1,82 +1,135 @@
-//! The general products that the matrix cores do faster than the vendor and the other kernels.
+//! When the matrix cores take a product, and how closely their kernel fits it.
+//!
+//! The limits are fitted to timings of each route on 4,000 random and round shapes on an H100.
 
-use super::EXACT_MIN_BYTES;
-use crate::ScalarType;
+use super::shape::{Fit, Form};
+
 use crate::backend::ops::Gemm;
-use crate::kernels::blas::KernelWork;
+use crate::kernels::blas::gemm::long::{self, Long};
 use crate::kernels::blas::gemm::split::Split;
 use crate::kernels::blas::gemm::staged::Staged;
-use crate::kernels::blas::gemm::{STAGED_MIN_BATCH, STAGED_MIN_BYTES, is_single, traffic};
+use crate::kernels::blas::gemm::{
+    STAGED_MIN_BATCH, direct, intensity, is_bulky, is_single, short, traffic,
+};
+use crate::{Routing, ScalarType};
 
-/// The most that a side may be for the vendor's tiles to waste much.
-const SHORT: usize = 128;
+/// The blocks that fill a large device several times over.
+const PLENTY: usize = 400;
+
+/// The blocks of the usual size that have work.
+#[inline]
+fn usual_blocks(op: &Gemm, form: Form) -> usize {
+    wanted(op.m.div_ceil(64) * op.n.div_ceil(64), form) * op.batch
+}
+
+/// About how many of a C's `blocks` have work.
+#[inline]
+pub fn wanted(blocks: usize, form: Form) -> usize {
+    if form.output().is_some() { (blocks + blocks.isqrt()).div_ceil(2) } else { blocks }
+}
 
 #[inline]
-pub fn suits_product(op: &Gemm) -> bool {
-    match () {
-        () if op.k == 0 || op.n == 1 && op.batch < STAGED_MIN_BATCH => false,
-        () if traffic(op) < EXACT_MIN_BYTES => {
-            ends_before_vendor_starts(op)
-                && !op.beats_vendor()
-                && !(traffic(op) >= STAGED_MIN_BYTES && is_all_writing(op))
+pub fn fit(op: &Gemm, form: Form) -> Fit {
+    let (&Gemm { ty, m, n, k, .. }, traffic) = (op, traffic(op));
+    if traffic < 2 << 20 {
+        return if form.input().is_some() && m * n >= 1 << 17 { Fit::Rough } else { Fit::Loose };
+    }
+    let blocks = usual_blocks(op, form);
+    // Exact blocks are planned as if there were no end to them.
+    let least_exact = match form {
+        Form::Triangular(..) | Form::Mirrored(_) => usize::MAX,
+        _ if ty == ScalarType::F64 && k < 48 && m.min(n) >= 128 => usize::MAX,
+        _ if blocks >= PLENTY || (ty == ScalarType::C64 && op.batch >= STAGED_MIN_BATCH) => {
+            16 << 20
         }
-        () if op.batch >= STAGED_MIN_BATCH => suits_batch(op),
-        () => suits_thin(op),
+        Form::Update(_) if ty != ScalarType::F64 => 16 << 20,
+        _ if is_single(op) => 32 << 20,
+        _ => 128 << 20,
+    };
+    match form {
+        _ if traffic >= least_exact => Fit::Exact,
+        Form::Triangular(..) if m * n >= 1 << 17 => Fit::Rough,
+        // Many programs have many such shapes, and would wait for each one's kernel.
+        _ if m.max(n).max(k) <= 64 => Fit::Loose,
+        _ if blocks >= 64 => Fit::Rough,
+        // Smaller blocks fill the device better, and waste less beside a diagonal.
+        Form::Update(_) if ty.is_complex() => Fit::Loose,
+        _ if k >= 256 || m.min(n) <= 16 => Fit::Rough,
+        _ => Fit::Loose,
     }
 }
 
-/// The vendor takes several microseconds to choose a kernel, and often launches two.
+/// Whether the cores are the fastest route for a general product.
 #[inline]
-fn ends_before_vendor_starts(op: &Gemm) -> bool {
-    let padded = [(op.m, 32), (op.n, 32), (op.k, 16)].map(|(len, step)| len.next_multiple_of(step));
-    let work = padded.into_iter().fold(op.batch, usize::saturating_mul);
-    work <= (if is_single(op) { 80 << 20 } else { 40 << 20 })
-        / if op.ty.is_complex() { 4 } else { 1 }
+pub fn suits_product(op: &Gemm) -> bool {
+    op.k > 0 && outruns_vendor(op) && !has_faster_kernel(op, 1) && !suits_cutting(op)
+}
+
+#[inline]
+fn outruns_vendor(op: &Gemm) -> bool {
+    let (&Gemm { ty, m, n, k, batch, .. }, traffic) = (op, traffic(op));
+    let is_gemv =
+        m.min(n) == 1 && traffic >= if batch > 1 || k > 16 * m * n { 32 << 20 } else { 16 << 20 };
+    // The cores write such a C in pieces too short for the memory to be their only limit.
+    let is_all_writing = ty == ScalarType::F32 && k <= 8 && m.min(n) > 32 && traffic >= 12 << 20;
+    if is_all_writing || (is_gemv && op.is_plain()) {
+        return false;
+    }
+    // The vendor takes about as long as this many multiply-adds to choose its kernels and start
+    // them. After that it needs these intensities to catch up with a rough and an exact fit.
+    let (head_start, rough, exact) = match ty {
+        ScalarType::F32 => (280 << 20, 64, 128),
+        ScalarType::F64 => (100 << 20, 16, 40),
+        ScalarType::C32 => (30 << 20, 32, 64),
+        ScalarType::C64 => (20 << 20, 20, 40),
+    };
+    let padded = [(m, 32), (n, 32), (k, 16)].map(|(len, step)| len.next_multiple_of(step));
+    if padded.into_iter().fold(batch, usize::saturating_mul) <= head_start {
+        return true;
+    }
+    // A few large blocks, with no room for parts of their sums, leave multiprocessors idle.
+    let is_uneven = usual_blocks(op, Form::General) < PLENTY && m * n * batch * ty.size() > 2 << 20;
+    let most = match fit(op, Form::General) {
+        Fit::Exact if is_uneven && k > 512 => exact.min(40),
+        Fit::Exact => exact,
+        // Once such a product outgrows the cache, the vendor is as near the memory limit.
+        _ if !is_single(op) && traffic >= 44 << 20 && k > 256 && m.max(n) > 128 => 6,
+        _ => rough,
+    };
+    intensity(op) <= f64::from(most)
+}
+
+/// Whether a kernel without the cores is faster, for a C that has that many `sums` in each element.
+#[inline]
+pub fn has_faster_kernel(op: &Gemm, sums: usize) -> bool {
+    let is_at_memory_limit = || match op.batch {
+        ..STAGED_MIN_BATCH => suits_splitting(op),
+        _ => suits_staging(op) || suits_splitting(op),
+    };
+    direct::outruns_cores(op, sums)
+        || short::suits(op, sums)
+        || (is_bulky(op, Routing::Fastest) && is_at_memory_limit())
 }
 
 /// Whether the staged kernel has a batch of such matrices at the memory limit.
-pub fn suits_staging(op: &Gemm) -> bool {
+fn suits_staging(op: &Gemm) -> bool {
     let &Gemm { ty, m, n, k, .. } = op;
     // It holds whole matrices, so few work-groups of larger ones fit on a multiprocessor.
-    let is_light = m.max(n).max(k) <= 32 || m.min(n) <= 4 || (m + n) * k * ty.size() <= 12 << 10;
+    let is_light =
+        k <= 32 && (m.max(n) <= 32 || m.min(n) <= 4) || (m + n) * k * ty.size() <= 12 << 10;
     is_light && Staged::of(op).is_some()
 }
 
 /// Whether the split kernel has such a long sum at the memory limit.
-pub fn suits_splitting(op: &Gemm) -> bool {
-    op.m * op.n <= (op.m + op.n) * if op.ty.is_complex() { 6 } else { 8 } && Split::of(op).is_some()
+fn suits_splitting(op: &Gemm) -> bool {
+    let is_thin = op.m * op.n <= (op.m + op.n) * if op.ty.is_complex() { 6 } else { 8 };
+    is_thin && traffic(op) >= 32 << 20 && Split::of(op).is_some()
 }
 
-/// The cores write a real C in pieces too short for the memory to be their only limit.
-fn is_all_writing(op: &Gemm) -> bool {
-    op.k < 16 && op.m.min(op.n) > (if is_single(op) { 32 } else { 48 }) && !op.ty.is_complex()
-}
-
-fn suits_batch(op: &Gemm) -> bool {
-    let &Gemm { ty, m, n, k, .. } = op;
-    let (short, long) = (m.min(n), m.max(n));
-    let share = |extent: usize, tile| extent as f64 / extent.next_multiple_of(tile) as f64;
-    let fill = share(m, 32) * share(n, 32) * share(k, 16);
-    let has_gain = match () {
-        () if short <= 16 => true,
-        // The vendor has such a C in one tile, and is at the memory limit.
-        () if ty == ScalarType::F64 && short > 32 && long <= 64 && k >= 56 => false,
-        () if long <= SHORT => fill < 0.88 || (m | n | k) % 4 == 0,
-        () => long <= 320 && fill < if ty.is_complex() { 0.78 } else { 0.88 },
-    };
-    has_gain && n > 1 && !is_all_writing(op) && !suits_staging(op) && !suits_splitting(op)
-}
-
-fn suits_thin(op: &Gemm) -> bool {
-    let &Gemm { ty, m, n, k, .. } = op;
-    let (short, long) = (m.min(n), m.max(n));
-    match () {
-        () if long <= SHORT => !suits_splitting(op) && (is_single(op) || long > 32),
-        () if op.beats_vendor() || short == 1 => false,
-        () if short.max(k) <= SHORT && ty.is_complex() => is_single(op) || k <= 96 || short <= 16,
-        // A tall product, with that many multiply-adds for each element moved.
-        () if short.max(k) <= SHORT => short * k <= 24 * (short + k) && k >= 16,
-        () if k > SHORT => is_single(op) && short <= 32,
-        () => ty.is_complex() && k <= ty.size(),
-    }
+/// Whether it has a tall or wide product there, once that is cut into a batch.
+#[inline]
+fn suits_cutting(op: &Gemm) -> bool {
+    op.batch < STAGED_MIN_BATCH
+        && Long::of(op, Routing::Fastest).is_some()
+        && long::beats_vendor(op)
 }

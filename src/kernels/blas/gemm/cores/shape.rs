@@ -82,6 +82,7 @@ impl Source {
         let steps = [ld, matrices.batch_stride].map(isize::unsigned_abs);
         let lengths = steps.into_iter().chain([line, matrices.origin.addr() / size]);
         let width = common_width(ACCESS_BYTES / size, lengths);
+        let width = if fit == Fit::Exact || width * size == ACCESS_BYTES { width } else { 1 };
         Some(Self {
             along: Some(along),
             conjugate: (fit == Fit::Exact).then_some(matrices.conjugate),
