@@ -73,6 +73,14 @@ pub(crate) fn verbatim<T: CubePrimitive>(
     ir.register_with_result(&op).into()
 }
 
+/// Orders this work-item's accesses to memory, as the whole device sees them.
+#[cube]
+pub(crate) fn device_fence() {
+    intrinsic!(|scope| {
+        verbatim::<bool>(scope, "__threadfence();", &[]);
+    })
+}
+
 #[cube_op(name = "anyblas.await_earlier_work")]
 #[result_ty(none)]
 pub struct AwaitEarlierWorkOp {

@@ -57,7 +57,7 @@ fn big_batches_are_right_by_the_fastest_route<T: Scalar>() -> Result<()> {
 
 fn large_matrices_go_to_the_vendor() -> Result<()> {
     let mut q = queue();
-    prepared_product(&mut q, 512, 1)?(&mut q)?;
+    prepared_product(&mut q, 1024, 1)?(&mut q)?;
     assert_eq!(q.last_route(), Some(Route::Vendor));
     Ok(())
 }

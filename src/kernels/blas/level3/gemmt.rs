@@ -111,7 +111,7 @@ impl KernelWork for Gemmt {
             ScalarType::F32 => (6144, 128),
             ScalarType::F64 => (if k <= 256 { 1024 } else { 720 }, 128),
             ScalarType::C32 => (4096, 192),
-            ScalarType::C64 => (400, 256),
+            ScalarType::C64 => (if k <= 800 { 400 } else { 256 }, 256),
         };
         match self.terms {
             Terms::Rank2K(_) if k <= 32 && tiled::beats_vendor(&self.product) => false,

@@ -11,9 +11,11 @@ mod symm;
 mod trmm;
 mod trmm_staged;
 
-use crate::backend::ops::Step;
+use super::gemm::cores::{Form, OnCores, rules};
+use super::gemm::merge::Finish;
+use crate::backend::ops::{Gemm, Step};
 use crate::blas::routing::enqueue;
-use crate::{Result, Route, Scope};
+use crate::{Result, Route, Routing, Scope};
 
 /// Enqueues one step. A leaf's route becomes the whole job's.
 ///
@@ -28,7 +30,15 @@ unsafe fn run_step<Op>(
     unsafe {
         match step {
             Step::Leaf(leaf) => run_leaf(scope, &leaf).map(|taken| *route = taken),
-            Step::Update(product) => enqueue(scope, &product).map(drop),
+            Step::Update(product) => match on_cores(scope, &product) {
+                Some(job) => job.run(scope).map(drop),
+                None => enqueue(scope, &product).map(drop),
+            },
         }
     }
+}
+
+fn on_cores(scope: &mut Scope<'_, '_>, product: &Gemm) -> Option<OnCores> {
+    (scope.routing() == Routing::Fastest && rules::suits_step(product)).then_some(())?;
+    OnCores::of(scope, product, Form::General, Finish::whole(product))
 }

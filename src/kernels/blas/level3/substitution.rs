@@ -158,7 +158,7 @@ pub unsafe fn run(scope: &mut crate::Scope<'_, '_>, op: &Trmm) -> Result<Route> 
     let (usual, strips) = (Tile::for_order(op.ty, op.m), op.n.div_ceil(ACROSS) * op.batch);
     let tile = match strips {
         // Until they fill the device, narrow tiles end their chains sooner.
-        ..=256 => Tile { width: 1, ..usual },
+        ..=128 => Tile { width: 1, ..usual },
         _ if op.batch > 512 => Tile::fitting(op),
         1025.. if is_worth_compiling(traffic(op), Routing::Fastest) => Tile::fitting(op),
         _ => usual,

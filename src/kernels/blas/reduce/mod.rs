@@ -1,8 +1,8 @@
 //! Sums and searches over vectors.
 //!
 //! Each work-group reduces the tiles that fall to it. If there are several groups, they leave their
-//! outcomes in the scratch memory, and the same kernel runs again as one group to finish. The order
-//! depends on the length and the device, and not on the increments or the alignment.
+//! outcomes in the scratch memory, and the last to do so combines them all. The order depends on
+//! the length and the device, and not on the increments, the alignment or which group is last.
 
 mod search;
 mod sums;
@@ -12,7 +12,7 @@ use super::number::{Number, compute_in, zero};
 use super::operand::Operand;
 use crate::backend::Target;
 use crate::backend::ops::{Extreme, Reduce, Reduction};
-use crate::kernels::compile::intrinsics::memory_at;
+use crate::kernels::compile::intrinsics::{device_fence, memory_at};
 use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
 use crate::{Result, Route, ScalarType, Scope, device_copy};
 use cubecl::prelude::*;
@@ -24,23 +24,22 @@ const GROUP_SIZE: usize = 256;
 const GROUPS_PER_UNIT: usize = 4;
 /// What a work-item has in flight from each vector.
 const ITEM_BYTES: usize = 64;
-/// One group gets through this many tiles sooner than a second launch starts.
+/// One group gets through this many tiles sooner than several can pool their outcomes.
 const LONE_TILES: usize = 4;
 /// Room for what one group leaves.
 const PARTIAL_BYTES: usize = 24;
 /// The vendor's dot product takes longer to start, and is at the memory limit from here on.
 const VENDOR_DOT_BYTES: usize = 64 << 20;
 
-/// One launch.
+/// A [`Reduce`] in a kernel.
 #[derive(CubeType, Clone, Copy)]
 pub struct Pass {
-    /// The elements to read: none in the second launch.
     n: usize,
     x: Operand,
     y: Operand,
     partials: u64,
-    /// The partial outcomes to read: none in the first launch.
-    partial_count: usize,
+    /// Of the groups that have left their outcomes.
+    counter: u64,
     result: u64,
     addend: f64,
     /// A wide sum is rounded to the elements' type.
@@ -49,7 +48,7 @@ pub struct Pass {
     is_reversed: bool,
 }
 
-device_copy!(Pass { n, x, y, partials, partial_count, result, addend, is_narrowed, is_reversed });
+device_copy!(Pass { n, x, y, partials, counter, result, addend, is_narrowed, is_reversed });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Reducer {
@@ -105,7 +104,7 @@ impl KernelWork for Reduce {
             x: self.x.into(),
             y: self.y.into(),
             partials: 0,
-            partial_count: 0,
+            counter: 0,
             result: self.result as u64,
             addend: 0.0,
             is_narrowed: false,
@@ -121,22 +120,56 @@ impl KernelWork for Reduce {
             Reduction::Norm => Reducer::Sum(ty, Terms::Squares),
             Reduction::IndexOf(_) => Reducer::Search(ty),
         };
-        let tiles = n.div_ceil(items(ty) * GROUP_SIZE);
+        let (tiles, mut groups) = (n.div_ceil(items(ty) * GROUP_SIZE), 1);
         if tiles > LONE_TILES {
-            let units = scope.compiler()?.target().compute_units;
-            let scratch = scope.scratch();
-            let most = (units as usize * GROUPS_PER_UNIT).min(scratch.len() / PARTIAL_BYTES);
-            let groups = tiles.min(most);
+            let (units, scratch) = (scope.compiler()?.target().compute_units, scope.scratch());
+            let room = (scratch.len() / PARTIAL_BYTES).saturating_sub(1);
+            groups = tiles.min(units as usize * GROUPS_PER_UNIT).min(room).max(1);
+            pass.partials = scratch.addr() as u64;
+        }
+        // SAFETY: it reads within the vectors, each group writes a slot of its own, there is room
+        // for one more, and one work-item writes the result.
+        unsafe {
             if groups > 1 {
-                pass.partials = scratch.cast::<u8>() as u64;
-                // SAFETY: it reads within the vectors, and each group writes a slot of its own.
-                unsafe { launch(scope, &reducer, &pass, |_, _| [groups, 1, 1])? };
-                (pass.n, pass.partial_count) = (0, groups);
+                pass.counter = counter(scope, groups * PARTIAL_BYTES)? as u64;
+            }
+            launch(scope, &reducer, &pass, |_, _| [groups, 1, 1])?;
+        }
+        Ok(Route::Kernel(Reducer::NAME))
+    }
+}
+
+/// A word that is zero: the queue's own, or else the one at `offset` in the scratch memory.
+///
+/// # Safety
+///
+/// The scratch memory has such a word.
+unsafe fn counter(scope: &mut Scope<'_, '_>, offset: usize) -> Result<*mut u32> {
+    if let Some(own) = scope.counter() {
+        return Ok(own.as_ptr());
+    }
+    let word = scope.scratch().cast::<u8>().wrapping_add(offset);
+    // SAFETY: the caller's promise.
+    unsafe { scope.fill_zero(word, size_of::<u32>()) }.map(|()| word.cast())
+}
+
+#[cube]
+impl Pass {
+    /// Whether all other groups have left their outcomes too. The whole work-group calls this
+    /// together, once its first work-item has left its own.
+    fn is_last(&self) -> bool {
+        let mut earlier = Shared::<[u32]>::new_slice(1usize);
+        if UNIT_POS_X == 0 {
+            let counter = memory_at::<Atomic<u32>>(self.counter);
+            device_fence();
+            earlier[0] = counter[0].fetch_add(1u32);
+            if earlier[0] == CUBE_COUNT_X - 1 {
+                counter[0].store(0u32);
+                device_fence();
             }
         }
-        // SAFETY: it reads within the vectors or the slots, and one work-item writes the result.
-        unsafe { launch(scope, &reducer, &pass, |_, _| [1; 3])? };
-        Ok(Route::Kernel(Reducer::NAME))
+        sync_cube();
+        earlier[0] == CUBE_COUNT_X - 1
     }
 }
 

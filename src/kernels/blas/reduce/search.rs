@@ -46,22 +46,34 @@ pub(super) fn search(pass: &Pass, #[comptime] ty: ScalarType) {
         }
         index = select(best > earlier, first as u64 + place as u64, index);
     }
-    let partials = memory_at::<u64>(pass.partials);
-    for group in range_stepped(UNIT_POS_X as usize, pass.partial_count, GROUP_SIZE) {
-        let (rank, place) = (partials[2 * group], partials[2 * group + 1]);
-        index = select(rank > best || (rank == best && place < index), place, index);
-        best = max(rank, best);
-    }
-    let group = work_group();
-    let highest = reduce::<WorkGroup, Maximum, u64>(&group, best);
-    let candidate = select(best == highest, index, LAST);
-    let winner = reduce::<WorkGroup, Minimum, u64>(&group, candidate);
-    if UNIT_POS_X == 0 {
-        if CUBE_COUNT_X == 1 {
-            memory_at::<u64>(pass.result)[0] = winner;
-        } else {
+    let (mut highest, mut winner) = winner_of(best, index);
+    let mut is_last = true;
+    if CUBE_COUNT_X > 1 {
+        let partials = memory_at::<u64>(pass.partials);
+        if UNIT_POS_X == 0 {
             partials[2 * CUBE_POS_X as usize] = highest;
             partials[2 * CUBE_POS_X as usize + 1] = winner;
         }
+        is_last = pass.is_last();
+        if is_last {
+            for group in range_stepped(UNIT_POS_X as usize, CUBE_COUNT_X as usize, GROUP_SIZE) {
+                let (rank, place) = (partials[2 * group], partials[2 * group + 1]);
+                winner =
+                    select(rank > highest || (rank == highest && place < winner), place, winner);
+                highest = max(rank, highest);
+            }
+            winner = winner_of(highest, winner).1;
+        }
     }
+    if is_last && UNIT_POS_X == 0 {
+        memory_at::<u64>(pass.result)[0] = winner;
+    }
+}
+
+/// The work-group's highest rank, and the first index that has it.
+#[cube]
+fn winner_of(rank: u64, index: u64) -> (u64, u64) {
+    let group = work_group();
+    let highest = reduce::<WorkGroup, Maximum, u64>(&group, rank);
+    (highest, reduce::<WorkGroup, Minimum, u64>(&group, select(rank == highest, index, LAST)))
 }

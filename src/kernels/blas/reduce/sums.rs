@@ -48,27 +48,39 @@ fn sum(pass: &Pass, #[comptime] ty: ScalarType, #[comptime] terms: Terms) {
     for first in range_stepped(start, pass.n, step) {
         add_share(&mut sums, pass, &Share::new(first, pass.n, items), ty, terms);
     }
-    let partials = memory_at::<Sum>(pass.partials);
-    for group in range_stepped(UNIT_POS_X as usize, pass.partial_count, GROUP_SIZE) {
+    add_up(&mut sums, count);
+    let mut is_last = true;
+    if CUBE_COUNT_X > 1 {
+        let partials = memory_at::<Sum>(pass.partials);
         #[unroll]
         for index in 0..count {
-            sums[index] += partials[group * count + index];
-        }
-    }
-    let group = work_group();
-    #[unroll]
-    for index in 0..count {
-        sums[index] = reduce::<WorkGroup, Plus, Sum>(&group, sums[index]);
-    }
-    if UNIT_POS_X == 0 {
-        if CUBE_COUNT_X == 1 {
-            finish(&sums, pass, ty, terms);
-        } else {
-            #[unroll]
-            for index in 0..count {
+            if UNIT_POS_X == 0 {
                 partials[CUBE_POS_X as usize * count + index] = sums[index];
             }
+            sums[index] = Sum::from_int(0);
         }
+        is_last = pass.is_last();
+        if is_last {
+            for group in range_stepped(UNIT_POS_X as usize, CUBE_COUNT_X as usize, GROUP_SIZE) {
+                #[unroll]
+                for index in 0..count {
+                    sums[index] += partials[group * count + index];
+                }
+            }
+            add_up(&mut sums, count);
+        }
+    }
+    if is_last && UNIT_POS_X == 0 {
+        finish(&sums, pass, ty, terms);
+    }
+}
+
+/// Makes each sum the work-group's total.
+#[cube]
+fn add_up(sums: &mut Array<Sum>, #[comptime] count: usize) {
+    #[unroll]
+    for index in 0..count {
+        sums[index] = reduce::<WorkGroup, Plus, Sum>(&work_group(), sums[index]);
     }
 }
 

@@ -71,6 +71,7 @@ struct Loop : Turn {
 
 #define EMULATOR_CONVERGED emulator::State::AtConverged, __COUNTER__, 0
 #define EMULATOR_MASKED(kind, mask) emulator::State::AtMasked, emulator::kind, unsigned(mask)
+#define __threadfence() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define __syncthreads() (void)emulator::meet(emulator::State::AtBarrier, __COUNTER__, 0)
 #define __threadfence() (void)0
 #define __threadfence_block() (void)0

@@ -4,10 +4,11 @@
 
 use super::shape::{Fit, Form};
 
-use crate::backend::ops::Gemm;
+use crate::backend::ops::{Gemm, Matrices};
 use crate::kernels::blas::gemm::long::{self, Long};
 use crate::kernels::blas::gemm::split::Split;
 use crate::kernels::blas::gemm::staged::Staged;
+use crate::kernels::blas::gemm::staging::ACCESS_BYTES;
 use crate::kernels::blas::gemm::{
     STAGED_MIN_BATCH, direct, intensity, is_bulky, is_single, short, traffic,
 };
@@ -69,9 +70,14 @@ pub fn suits_product(op: &Gemm) -> bool {
 fn outruns_vendor(op: &Gemm) -> bool {
     let (&Gemm { ty, m, n, k, batch, .. }, traffic) = (op, traffic(op));
     let is_gemv =
-        m.min(n) == 1 && traffic >= if batch > 1 || k > 16 * m * n { 32 << 20 } else { 16 << 20 };
+        m.min(n) == 1 && traffic >= if batch > 1 || k > 128 * m * n { 32 << 20 } else { 16 << 20 };
     // The cores write such a C in pieces too short for the memory to be their only limit.
-    let is_all_writing = ty == ScalarType::F32 && k <= 8 && m.min(n) > 32 && traffic >= 12 << 20;
+    let is_all_writing = m.min(n) > 32
+        && match ty {
+            ScalarType::F32 => k <= 8 && traffic >= 12 << 20,
+            ScalarType::F64 => k < 16 && traffic >= 256 << 20,
+            _ => false,
+        };
     if is_all_writing || (is_gemv && op.is_plain()) {
         return false;
     }
@@ -97,6 +103,22 @@ fn outruns_vendor(op: &Gemm) -> bool {
         _ => rough,
     };
     intensity(op) <= f64::from(most)
+}
+
+/// Whether the cores should take one of the large products that trsm, trmm or symm is cut into.
+///
+/// Where every access is a wide one, their rate in `f32` is a tenth above the vendor's.
+#[inline]
+pub fn suits_step(op: &Gemm) -> bool {
+    let is_aligned = |of: Matrices| {
+        let ld = of.row_stride.max(of.col_stride).unsigned_abs();
+        (of.origin.addr() | (ld * op.ty.size())).is_multiple_of(ACCESS_BYTES)
+    };
+    op.ty == ScalarType::F32
+        && op.m.min(op.n).min(op.k) >= 256
+        && usual_blocks(op, Form::General) >= 240
+        && (op.m | op.n | op.k).is_multiple_of(4)
+        && [op.a, op.b].into_iter().all(is_aligned)
 }
 
 /// Whether a kernel without the cores is faster, for a C that has that many `sums` in each element.
