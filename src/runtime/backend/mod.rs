@@ -198,6 +198,7 @@ pub unsafe trait Handler {
     unsafe fn fill_zero(&mut self, destination: *mut u8, bytes: usize) -> Result<()>;
 
     /// The queue's fixed scratch memory on the device. Its contents last for one task.
+    /// On a device that has a [`Compiler`], routines that find too little fail as unsupported.
     fn scratch(&mut self) -> *mut [u8] {
         std::ptr::slice_from_raw_parts_mut(std::ptr::null_mut(), 0)
     }

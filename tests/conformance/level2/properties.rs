@@ -16,6 +16,7 @@ tests![
     broad_bands<T>[Cuda],
     thin_matrices<T>,
     small_products_take_one_launch<T>[Compiler],
+    long_sums_are_shared_out[Compiler],
     fractions<T>,
     zero_alpha<T>,
     empty_matrices<T>,
@@ -89,6 +90,15 @@ fn thin_matrices<T: Callable>() -> Result<()> {
         let case = Case::draw(&mut checker.rng, (Gemv, Full), [3, 17_000], [0, 0]);
         checker.check(Case { trans: Transpose::No, ..case });
     }
+    Ok(())
+}
+
+/// The tiled kernel would give each of these sums to one work-group.
+fn long_sums_are_shared_out() -> Result<()> {
+    let mut checker = Checker::new::<f32>(214);
+    let case = Case::draw(&mut checker.rng, (Gemv, Full), [17_000, 40], [0, 0]);
+    let routes = checker.check(Case { trans: Transpose::Yes, ..case });
+    assert!(!routes.contains(&Route::Kernel("gemm_tiled")), "{routes:?}");
     Ok(())
 }
 

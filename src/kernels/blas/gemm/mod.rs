@@ -238,7 +238,8 @@ impl KernelWork for Gemm {
                     return split.run(scope, self, finish);
                 }
                 if self.batch < STAGED_MIN_BATCH {
-                    if let Some(long) = Long::of(self, scope.routing()) {
+                    let is_short = short::suits(self, 1) && !long::beats_vendor(self);
+                    if !is_short && let Some(long) = Long::of(self, scope.routing()) {
                         return long.run(scope);
                     }
                 } else if let Some(staged) = Staged::of(self) {

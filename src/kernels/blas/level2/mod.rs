@@ -112,7 +112,8 @@ unsafe fn multiply_one(scope: &mut Scope<'_, '_>, op: &MatrixVector) -> Result<R
 /// Whether one of gemm's kernels is the fastest route for `product`.
 #[inline]
 fn is_fastest(scope: &Scope<'_, '_>, product: &Gemm) -> bool {
-    product.beats_vendor() || (product.suits_matrix_cores() && scope.has_matrix_cores())
+    let has_cores = scope.routing() == Routing::Fastest && scope.has_matrix_cores();
+    product.beats_vendor() || (has_cores && product.suits_matrix_cores())
 }
 
 impl MatrixVector {

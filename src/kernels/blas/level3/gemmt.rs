@@ -53,7 +53,9 @@ impl Gemmt {
         let Gemm { ty, n, k, .. } = self.product;
         let work = (n * n * if ty.is_complex() { 4 } else { 1 }).saturating_mul(k);
         let most = if is_single(&self.product) { 1 << 30 } else { 1 << 26 };
-        n <= 256 || (n <= 900 && self.fits_scratch() && work <= most)
+        // gemm would give this to the cores too, but could not make its sums in parts.
+        let is_theirs = || k >= 256 && rules::suits_product(&self.product);
+        n <= 256 || (self.fits_scratch() && (n <= 900 && work <= most || is_theirs()))
     }
 
     /// The two terms of a rank-2k update, if it is large enough for a launch each.

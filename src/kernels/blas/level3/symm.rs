@@ -44,7 +44,7 @@ impl Symm {
         }
     }
 
-    /// Whether A is tiny and B very long, which suits the tiled kernel's thin blocks.
+    /// Whether A is so tiny, and B so long, that the cores' blocks would be mostly empty.
     #[inline]
     fn is_flat(&self) -> bool {
         let Gemm { ty, m, n, .. } = self.on_left().product;

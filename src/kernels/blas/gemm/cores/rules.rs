@@ -78,7 +78,7 @@ fn outruns_vendor(op: &Gemm) -> bool {
             ScalarType::F64 => k < 16 && traffic >= 256 << 20,
             _ => false,
         };
-    if is_all_writing || (is_gemv && op.is_plain()) {
+    if is_all_writing || (is_gemv && (batch == 1 || op.is_plain())) {
         return false;
     }
     // The vendor takes about as long as this many multiply-adds to choose its kernels and start
