@@ -62,12 +62,20 @@ pub fn outruns_cores(op: &Gemm, sums: usize) -> bool {
         // Each of the many sharers reads a line of its own.
         2049.. if !is_along_sum(op) => 3 << 18,
         1025.. if !is_along_sum(op) => 2 << 20,
+        7..=64 if is_lost_in_blocks(op) => 8 << 20,
         _ if op.m.min(op.n) == 1 && (op.batch > 1 || is_along_sum(op)) => 4 << 20,
         // The cores need a second launch to share out a longer sum.
         97.. => 3 << 20,
         _ => 5 << 18,
     };
     cost(op, sums) <= most
+}
+
+/// Whether a C is so small that the cores take longer over their nearly empty blocks.
+#[inline]
+fn is_lost_in_blocks(op: &Gemm) -> bool {
+    let blocks = op.m.div_ceil(32) * op.n.div_ceil(32);
+    op.m.max(op.n) <= 64 && cost(&Gemm { batch: 1, ..*op }, 1) <= blocks * (1600 + 48 * op.k)
 }
 
 /// Whether the product takes no longer here than a launch does.

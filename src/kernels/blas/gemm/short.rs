@@ -58,11 +58,14 @@ pub fn suits(op: &Gemm, sums: usize) -> bool {
     // The depths that it sums while the vendor starts the two launches of a rank-2k update.
     let while_starting = if op.ty.is_complex() { 5 << 20 } else { 20 << 20 } / (op.m * op.n);
     let deepest = match (sums, op.ty) {
+        // The other general kernels' blocks would be mostly empty.
+        (1, _) if is_cached && op.batch >= 1024 && op.m.max(op.n) <= 20 => 16,
         (1, _) if is_cached => 4 + 2 * usize::from(op.m < TEAM_SIZE / 2),
         // The vendor is the faster on a large C, unless the elements are wide.
         (1, ScalarType::F32) => 0,
         (1, ScalarType::F64) => 1,
-        (1, _) => 3,
+        (1, ScalarType::C32) => 2,
+        (1, ScalarType::C64) => 3,
         (_, ScalarType::C64) => while_starting.clamp(6, 12),
         _ => while_starting.clamp(2, 12),
     };

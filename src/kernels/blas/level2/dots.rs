@@ -53,6 +53,7 @@ pub(super) fn suits(op: &MatrixVector) -> bool {
         // Each of the many sharers reads a line of its own.
         _ if depth > 2560 => 1 << 18,
         Uses::Direct if is_band => 4 << 20,
+        Uses::Direct if depth <= 1536 && op.ty.size() == 4 => 3 << 20,
         _ => 2 << 20,
     };
     // Indices are counted in 32 bits.

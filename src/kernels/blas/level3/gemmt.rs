@@ -61,8 +61,9 @@ impl Gemmt {
     /// The two terms of a rank-2k update, if it is large enough for a launch each.
     #[inline]
     fn two_passes(&self) -> Option<[Gemm; 2]> {
-        let Gemm { k, alpha, .. } = self.product;
-        let suits = is_single(&self.product) && k >= 96 && (k < 256 || !self.fits_scratch());
+        let Gemm { n, k, alpha, .. } = self.product;
+        let suits =
+            is_single(&self.product) && n <= 4096 && k >= 96 && (k < 256 || !self.fits_scratch());
         let mirror = self.mirror_term().filter(|_| suits && matches!(alpha, Factor::Host(_)))?;
         Some([self.product, mirror])
     }
@@ -113,7 +114,9 @@ impl KernelWork for Gemmt {
             ScalarType::F32 => (6144, 128),
             ScalarType::F64 => (if k <= 256 { 1024 } else { 720 }, 128),
             ScalarType::C32 => (4096, 192),
-            ScalarType::C64 => (if k <= 800 { 400 } else { 256 }, 256),
+            ScalarType::C64 => {
+                (if k <= 800 { 400 } else { 256 }, if n <= 2048 { 256 } else { 128 })
+            }
         };
         match self.terms {
             Terms::Rank2K(_) if k <= 32 && tiled::beats_vendor(&self.product) => false,

@@ -57,7 +57,7 @@ impl Symm {
         let Gemm { ty, m, n, .. } = self.on_left().product;
         (96..=if is_single(&self.product) { 1024 } else { 512 }).contains(&m)
             && m * m * ty.size() <= WHOLE_BYTES
-            && m * n > 1 << 18
+            && m * n > if ty == ScalarType::C64 { 1 << 17 } else { 1 << 18 }
     }
 }
 
@@ -83,7 +83,9 @@ impl KernelWork for Symm {
         // The vendor's tiles suit such a product.
         let is_round = m % 8 == 0 && m.min(n) >= 256;
         let is_small = m <= 512 || m.max(n) * ty.size() <= 8192;
-        let has_gain = is_single(&product) || is_thin || (is_small && !is_round);
+        // The cores would be the limit, and much of each block would be padding.
+        let is_wasteful = ty == ScalarType::C64 && m <= 24 && n > 4096;
+        let has_gain = is_single(&product) || is_thin || (is_small && !is_round && !is_wasteful);
         has_gain && !self.is_flat() && !self.suits_writing_out()
     }
 

@@ -22,7 +22,7 @@ use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
 use crate::{Error, Result, Route, Routing, Scope};
 use plan::Plan;
 pub use shape::Form;
-use shape::{Fit, Shape, TALLEST};
+use shape::{Fit, LARGE, Shape, TALLEST};
 
 /// The fewest depths in a part of a sum.
 const LEAST_PART: usize = 64;
@@ -115,6 +115,11 @@ fn is_sparse(op: &Gemm, form: Form, fit: Fit, units: usize) -> bool {
     let blocks = rules::wanted(m.div_ceil(side) * n.div_ceil(side), form) * batch;
     let cost = if ty.is_complex() { 4 } else { ty.size() / 4 };
     let area = m.clamp(32, side) * n.clamp(32, side) * cost;
+    // Exact blocks may be several times that size.
+    let is_uncertain = fit == Fit::Exact && form == Form::General && m.max(n) >= LARGE;
+    if is_uncertain && k >= 4 * LEAST_PART {
+        return blocks < 3 * units;
+    }
     blocks < 2 * units && area.saturating_mul(k) > LAUNCH_WORK * (4 * blocks / units).max(1)
 }
 

@@ -2,7 +2,7 @@
 //!
 //! The limits are fitted to timings of each route on 4,000 random and round shapes on an H100.
 
-use super::shape::{Fit, Form};
+use super::shape::{Fit, Form, LARGE};
 
 use crate::backend::ops::{Gemm, Matrices};
 use crate::kernels::blas::gemm::long::{self, Long};
@@ -36,14 +36,17 @@ pub fn fit(op: &Gemm, form: Form) -> Fit {
         return if form.input().is_some() && m * n >= 1 << 17 { Fit::Rough } else { Fit::Loose };
     }
     let blocks = usual_blocks(op, form);
+    let is_wide_and_shallow = !ty.is_complex() && k < 48 && m.min(n) >= 128;
     // Exact blocks are planned as if there were no end to them.
     let least_exact = match form {
         Form::Triangular(..) | Form::Mirrored(_) => usize::MAX,
-        _ if ty == ScalarType::F64 && k < 48 && m.min(n) >= 128 => usize::MAX,
+        Form::Update(_) if is_wide_and_shallow => usize::MAX,
+        _ if is_wide_and_shallow && ty == ScalarType::F64 => usize::MAX,
         _ if blocks >= PLENTY || (ty == ScalarType::C64 && op.batch >= STAGED_MIN_BATCH) => {
             16 << 20
         }
         Form::Update(_) if ty != ScalarType::F64 => 16 << 20,
+        _ if m.min(n) <= 16 && m.max(n) >= LARGE => usize::MAX,
         _ if is_single(op) => 32 << 20,
         _ => 128 << 20,
     };
@@ -76,7 +79,8 @@ fn outruns_vendor(op: &Gemm) -> bool {
         && match ty {
             ScalarType::F32 => k <= 8 && traffic >= 12 << 20,
             ScalarType::F64 => k < 16 && traffic >= 256 << 20,
-            _ => false,
+            ScalarType::C32 => k <= 6 && batch == 1 && traffic >= 32 << 20,
+            ScalarType::C64 => false,
         };
     if is_all_writing || (is_gemv && (batch == 1 || op.is_plain())) {
         return false;
