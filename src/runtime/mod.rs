@@ -2,6 +2,8 @@
 
 pub mod backend;
 pub(crate) mod buffer;
+#[cfg(feature = "kernels")]
+mod counter;
 mod crossing;
 pub(crate) mod device;
 pub(crate) mod event;

@@ -56,6 +56,9 @@ pub enum ComputeMode {
 }
 
 pub(crate) struct QueueState {
+    /// Made on first use. It comes before `order`, which then waits for it to be freed.
+    #[cfg(feature = "kernels")]
+    pub counter: Option<super::ordering::Allocation>,
     pub order: Order,
     pub routing: Routing,
     pub compute_mode: ComputeMode,
@@ -104,6 +107,8 @@ impl Queue {
             launch_words: Vec::with_capacity(64),
             last_route: None,
             mailbox: None,
+            #[cfg(feature = "kernels")]
+            counter: None,
             isolation: Isolation::Shared,
             recording: None,
         };

@@ -16,8 +16,6 @@ use std::ptr::{NonNull, null_mut, slice_from_raw_parts_mut};
 use std::sync::Arc;
 
 const SCRATCH_BYTES: usize = 8 << 20;
-/// The counter follows the scratch memory.
-const COUNTER_BYTES: usize = size_of::<u32>();
 
 /// A GPU back end: one stream, one BLAS handle and their workspace.
 pub struct Gpu<R: Runtime> {
@@ -32,22 +30,13 @@ pub struct Gpu<R: Runtime> {
 unsafe impl<R: Runtime> Send for Gpu<R> {}
 
 impl<R: Runtime> Gpu<R> {
-    const WORKSPACE_BYTES: usize = R::BLAS_WORKSPACE_BYTES + SCRATCH_BYTES + COUNTER_BYTES;
+    const WORKSPACE_BYTES: usize = R::BLAS_WORKSPACE_BYTES + SCRATCH_BYTES;
 
     pub(super) fn new(stream: Arc<GpuStream<R>>) -> Result<Self> {
         let workspace = stream.allocate(Self::WORKSPACE_BYTES)?;
         let for_blas = slice_from_raw_parts_mut(workspace.as_ptr(), R::BLAS_WORKSPACE_BYTES);
         let handle = BlasHandle::new(stream.device.blas(), stream.raw, for_blas);
-        let queue = Self { stream, handle, workspace, capture: None };
-        let GpuStream { device, raw, .. } = *queue.stream;
-        let _guard = device.enter()?;
-        // SAFETY: the device is entered, and the counter is this queue's own.
-        unsafe { device.fill_zero(raw, queue.counter().cast(), COUNTER_BYTES)? };
-        Ok(queue)
-    }
-
-    fn counter(&self) -> *mut u32 {
-        self.workspace.as_ptr().wrapping_add(Self::WORKSPACE_BYTES - COUNTER_BYTES).cast()
+        Ok(Self { stream, handle, workspace, capture: None })
     }
 }
 
@@ -151,10 +140,6 @@ unsafe impl<R: Runtime> Handler for GpuHandler<'_, R> {
     fn scratch(&mut self) -> *mut [u8] {
         let start = self.queue.workspace.as_ptr().wrapping_add(R::BLAS_WORKSPACE_BYTES);
         slice_from_raw_parts_mut(start, SCRATCH_BYTES)
-    }
-
-    fn counter(&mut self) -> Option<NonNull<u32>> {
-        NonNull::new(self.queue.counter())
     }
 
     unsafe fn launch(&mut self, launch: &Launch<'_>) -> Result<()> {

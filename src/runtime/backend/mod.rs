@@ -203,12 +203,6 @@ pub unsafe trait Handler {
         std::ptr::slice_from_raw_parts_mut(std::ptr::null_mut(), 0)
     }
 
-    /// A word of the queue's own on the device, which starts as zero. Kernels count work-groups in
-    /// it and leave it zero. Without it they clear a word of the scratch memory first.
-    fn counter(&mut self) -> Option<NonNull<u32>> {
-        None
-    }
-
     /// The handler that takes each routine which this one does not implement, and all of them
     /// under [`Routing::PreferKernels`](crate::Routing::PreferKernels) if there is no compiler. A
     /// back end that works in host memory is complete once it names a [`CpuHandler`] here.

@@ -7,7 +7,6 @@ use crate::runtime::transfer::HOST_TRANSFER;
 use crate::{Error, Result};
 use parking_lot::Mutex;
 use std::mem::MaybeUninit;
-use std::ptr::NonNull;
 use std::sync::Arc;
 
 pub(super) struct Recorder {
@@ -120,10 +119,6 @@ unsafe impl Handler for Recorder {
 
     fn scratch(&mut self) -> *mut [u8] {
         self.handler().scratch()
-    }
-
-    fn counter(&mut self) -> Option<NonNull<u32>> {
-        self.handler().counter()
     }
 
     fn standby(&mut self) -> Option<&mut dyn Handler> {

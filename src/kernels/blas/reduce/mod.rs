@@ -123,34 +123,15 @@ impl KernelWork for Reduce {
         let (tiles, mut groups) = (n.div_ceil(items(ty) * GROUP_SIZE), 1);
         if tiles > LONE_TILES {
             let (units, scratch) = (scope.compiler()?.target().compute_units, scope.scratch());
-            let room = (scratch.len() / PARTIAL_BYTES).saturating_sub(1);
-            groups = tiles.min(units as usize * GROUPS_PER_UNIT).min(room).max(1);
-            pass.partials = scratch.addr() as u64;
+            let most = (units as usize * GROUPS_PER_UNIT).min(scratch.len() / PARTIAL_BYTES);
+            groups = tiles.min(most).max(1);
+            (pass.partials, pass.counter) = (scratch.addr() as u64, scope.counter()? as u64);
         }
-        // SAFETY: it reads within the vectors, each group writes a slot of its own, there is room
-        // for one more, and one work-item writes the result.
-        unsafe {
-            if groups > 1 {
-                pass.counter = counter(scope, groups * PARTIAL_BYTES)? as u64;
-            }
-            launch(scope, &reducer, &pass, |_, _| [groups, 1, 1])?;
-        }
+        // SAFETY: it reads within the vectors, each group writes a slot of its own, and one
+        // work-item of the last writes the result.
+        unsafe { launch(scope, &reducer, &pass, |_, _| [groups, 1, 1])? };
         Ok(Route::Kernel(Reducer::NAME))
     }
-}
-
-/// A word that is zero: the queue's own, or else the one at `offset` in the scratch memory.
-///
-/// # Safety
-///
-/// The scratch memory has such a word.
-unsafe fn counter(scope: &mut Scope<'_, '_>, offset: usize) -> Result<*mut u32> {
-    if let Some(own) = scope.counter() {
-        return Ok(own.as_ptr());
-    }
-    let word = scope.scratch().cast::<u8>().wrapping_add(offset);
-    // SAFETY: the caller's promise.
-    unsafe { scope.fill_zero(word, size_of::<u32>()) }.map(|()| word.cast())
 }
 
 #[cube]

@@ -54,7 +54,9 @@ pub fn fit(op: &Gemm, form: Form) -> Fit {
         _ if traffic >= least_exact => Fit::Exact,
         Form::Triangular(..) if m * n >= 1 << 17 => Fit::Rough,
         // Many programs have many such shapes, and would wait for each one's kernel.
-        _ if m.max(n).max(k) <= 64 => Fit::Loose,
+        _ if m.max(n).max(k) <= 64 && m.div_ceil(32) * n.div_ceil(32) * op.batch <= 1200 => {
+            Fit::Loose
+        }
         _ if blocks >= 64 => Fit::Rough,
         // Smaller blocks fill the device better, and waste less beside a diagonal.
         Form::Update(_) if ty.is_complex() => Fit::Loose,
