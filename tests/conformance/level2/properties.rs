@@ -107,6 +107,7 @@ fn small_products_take_one_launch<T: Callable>() -> Result<()> {
     let storages = [Full, Band, Packed].into_iter();
     for routine in storages.flat_map(|scheme| [(Hemv, scheme), (Trmv, scheme)]) {
         let case = Case::draw(&mut checker.rng, routine, [0, 141], [90, 90]);
+        let case = Case { are_on_device: [false; 2], ..case };
         assert_eq!(checker.check(case)[0], fastest(Route::Kernel("matvec_dots")), "{case:?}");
     }
     Ok(())
