@@ -1,6 +1,6 @@
 //! When the matrix cores take a product, and how closely their kernel fits it.
 //!
-//! The limits are fitted to timings of each route on 4,000 random and round shapes on an H100.
+//! The limits are fitted to timings of each route on thousands of random and round shapes on an H100.
 
 use super::shape::{Fit, Form, LARGE};
 
