@@ -145,14 +145,14 @@ pub(super) fn is_single(op: &Gemm) -> bool {
 
 /// Whether the vendor's kernels for a large batch of this shape leave nothing to gain.
 fn suits_vendor(op: &Gemm) -> bool {
-    let &Gemm { ty, m, n, k, .. } = op;
-    let volume = |[m, n, k]: [usize; 3]| m as f64 * n as f64 * k as f64;
-    let in_tiles = [m.next_multiple_of(32), n.next_multiple_of(32), k.next_multiple_of(16)];
-    let fills_tiles = k >= 28 && volume([m, n, k]) >= 0.74 * volume(in_tiles);
     // Until then the vendor's start is much of its time.
     if traffic(op) < 32 << 20 {
         return false;
     }
+    let &Gemm { ty, m, n, k, .. } = op;
+    let volume = |[m, n, k]: [usize; 3]| m as f64 * n as f64 * k as f64;
+    let in_tiles = [m.next_multiple_of(32), n.next_multiple_of(32), k.next_multiple_of(16)];
+    let fills_tiles = k >= 28 && volume([m, n, k]) >= 0.74 * volume(in_tiles);
     if is_single(op) {
         return fills_tiles && intensity(op) > 12.5;
     }
@@ -233,20 +233,22 @@ impl KernelWork for Gemm {
             {
                 return Ok(route);
             }
+            let is_short = short::suits(self, 1);
             if is_bulky(self, scope.routing()) {
                 if let Some(split) = Split::of(self) {
                     return split.run(scope, self, finish);
                 }
                 if self.batch < STAGED_MIN_BATCH {
-                    let is_short = short::suits(self, 1) && !long::beats_vendor(self);
-                    if !is_short && let Some(long) = Long::of(self, scope.routing()) {
+                    if (!is_short || long::beats_vendor(self))
+                        && let Some(long) = Long::of(self, scope.routing())
+                    {
                         return long.run(scope);
                     }
                 } else if let Some(staged) = Staged::of(self) {
                     return staged.run(scope, self);
                 }
             }
-            if short::suits(self, 1) && !direct::outruns_cores(self, 1) {
+            if is_short {
                 short::run(scope, self, finish)
             } else if direct::suits(self, 1) {
                 direct::run(scope, self, Reading::Whole, finish)

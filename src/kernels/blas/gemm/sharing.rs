@@ -71,9 +71,9 @@ impl Sharing {
 
     /// This work-item's element along the grid's first axis, and its number among the sharers.
     pub fn place(&self) -> (u32, u32) {
-        let width = self.width;
-        let element = select(self.lowest == 0, UNIT_POS_X >> self.bits, UNIT_POS_X & (width - 1));
-        (CUBE_POS_X * width + element, (UNIT_POS_X >> self.lowest) & (self.sharers() - 1))
+        let element =
+            select(self.lowest == 0, UNIT_POS_X >> self.bits, UNIT_POS_X & (self.width - 1));
+        (CUBE_POS_X * self.width + element, (UNIT_POS_X >> self.lowest) & (self.sharers() - 1))
     }
 
     /// Gives the first sharer the totals of two sums. The whole work-group calls this together.

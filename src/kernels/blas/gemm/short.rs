@@ -5,7 +5,7 @@
 
 use super::merge::{Factors, Finish, Update};
 use super::sharing::GROUP_SIZE;
-use super::{accumulate, traffic};
+use super::{accumulate, direct, traffic};
 use crate::backend::ops::{Gemm, Uplo};
 use crate::kernels::blas::number::Number;
 use crate::kernels::blas::operand::Operand;
@@ -49,14 +49,18 @@ pub struct Job {
 
 device_copy!(Job { update, down, across });
 
-program!(Short(rows: usize, cols: usize, uplo: Option<Uplo>, terms: usize) = "gemm_short", multiply(Job), GROUP_SIZE);
+program!(
+    Short(rows: usize, cols: usize, uplo: Option<Uplo>, terms: usize) = "gemm_short",
+    multiply(Job),
+    GROUP_SIZE
+);
 
 /// Whether this is the fastest kernel for that many `sums` in each element, short of the staged one.
 #[inline]
 pub fn suits(op: &Gemm, sums: usize) -> bool {
     let is_cached = traffic(op) <= 16 << 20;
     // The depths that it sums while the vendor starts the two launches of a rank-2k update.
-    let while_starting = if op.ty.is_complex() { 5 << 20 } else { 20 << 20 } / (op.m * op.n);
+    let while_starting = || if op.ty.is_complex() { 5 << 20 } else { 20 << 20 } / (op.m * op.n);
     let deepest = match (sums, op.ty) {
         // The other general kernels' blocks would be mostly empty.
         (1, _) if is_cached && op.batch >= 1024 && op.m.max(op.n) <= 20 => 16,
@@ -66,11 +70,11 @@ pub fn suits(op: &Gemm, sums: usize) -> bool {
         (1, ScalarType::F64) => 1,
         (1, ScalarType::C32) => 2,
         (1, ScalarType::C64) => 3,
-        (_, ScalarType::C64) => while_starting.clamp(6, 12),
-        _ => while_starting.clamp(2, 12),
+        (_, ScalarType::C64) => while_starting().clamp(6, 12),
+        _ => while_starting().clamp(2, 12),
     };
     // The work-items are counted in 32 bits.
-    op.k <= deepest && op.m * op.n * op.batch <= 1 << 31
+    op.k <= deepest && op.m * op.n * op.batch <= 1 << 31 && !direct::outruns_cores(op, sums)
 }
 
 /// # Safety

@@ -61,7 +61,7 @@ program!(SaveBorders() = "matvec_borders", save_borders(Band), GROUP_SIZE);
 /// The results of a block, and the local memory that it takes.
 #[derive(Clone, Copy)]
 pub(super) struct Blocking {
-    pub len: usize,
+    len: usize,
     local_bytes: usize,
 }
 
@@ -91,7 +91,7 @@ fn block_len(op: &MatrixVector, local_bytes: usize) -> Option<usize> {
     let room = (local_bytes / op.ty.size()).checked_sub(reach.checked_mul(lead + 2)?)?;
     let most = room / (lead + 2);
     // In place, a single block saves a launch.
-    if op.x.origin == op.y.origin && outputs <= most.min(4 * GROUP_SIZE) {
+    if op.is_in_place() && outputs <= most.min(4 * GROUP_SIZE) {
         return Some(outputs);
     }
     // A short vector is spread over many work-groups.
@@ -109,7 +109,7 @@ pub(super) unsafe fn run(
     let block = blocking.len;
     let ((below, above), (before, after)) = (op.a.pattern.reach(), input_reach(op));
     let all_blocks = op.a.extents().0.div_ceil(block);
-    let border = if op.x.origin == op.y.origin && all_blocks > 1 { before + after } else { 0 };
+    let border = if op.is_in_place() && all_blocks > 1 { before + after } else { 0 };
     let (mut borders, mut most_groups) = (0, MAX_GROUPS);
     if border > 0 {
         let scratch = scope.scratch();

@@ -4,10 +4,10 @@
 //! memory. In place, one work-group has all the results, and writes them once all are summed.
 
 use super::matrix::nearby;
-use super::{Product, blend, input_reach, row_of};
+use super::{Pending, Product, input_reach, row_of};
 use crate::backend::ops::{MatrixVector, Storage, Uses};
 use crate::kernels::blas::gemm::sharing::{GROUP_SIZE, Sharing, Spacing, TERMS};
-use crate::kernels::blas::number::{Number, conjugate_if, is_zero, multiply_add, zero};
+use crate::kernels::blas::number::{Number, conjugate_if, multiply_add, zero};
 use crate::kernels::blas::program::program;
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::compile::{Program, launch};
@@ -42,7 +42,7 @@ fn depth(op: &MatrixVector) -> usize {
 pub(super) fn suits(op: &MatrixVector) -> bool {
     let ((outputs, inputs), depth) = (op.a.extents(), depth(op));
     let terms = outputs.saturating_mul(depth);
-    if op.x.origin == op.y.origin {
+    if op.is_in_place() {
         return outputs <= LONE_GROUP_SIZE && terms <= 22 << 10;
     }
     let is_band = matches!(op.a.pattern.storage, Storage::Band { .. });
@@ -66,7 +66,7 @@ pub(super) fn suits(op: &MatrixVector) -> bool {
 pub(super) unsafe fn run(scope: &mut crate::Scope<'_, '_>, op: &MatrixVector) -> Result<Route> {
     let (outputs, uses) = (op.a.extents().0, op.a.uses());
     let spacing = if uses == Uses::Mirrored { Spacing::Adjacent } else { Spacing::Apart };
-    let (group_size, sharing) = if op.x.origin == op.y.origin {
+    let (group_size, sharing) = if op.is_in_place() {
         let sharers = LONE_GROUP_SIZE / outputs;
         (LONE_GROUP_SIZE, Sharing::up_to(LONE_GROUP_SIZE, sharers, depth(op), spacing))
     } else {
@@ -84,17 +84,10 @@ pub(super) unsafe fn run(scope: &mut crate::Scope<'_, '_>, op: &MatrixVector) ->
 fn multiply(job: &Job, #[comptime] group_size: usize) {
     let (product, a) = (&job.product, &job.product.a);
     let (result, sharer) = job.sharing.place();
-    let (own, beta) = (result as i32, product.beta.get());
+    let own = result as i32;
     let is_working = (result as i64) < product.outputs;
     let is_writer = is_working && sharer == 0;
-    let (mut diagonal, mut input, mut old) = (zero(), zero(), zero());
-    if is_writer && a.is_triangle {
-        diagonal = a.stored(own as i64, own as i64);
-        input = product.x.stored(result as usize, 0usize);
-    }
-    if is_writer && !is_zero(beta) {
-        old = product.y.stored(result as usize, 0usize);
-    }
+    let pending = Pending::new(product, result as i64, is_writer);
     let (lowest, highest) = (nearby(a.lowest), nearby(a.highest));
     let mut sum = zero();
     if is_working && job.is_direct {
@@ -105,10 +98,9 @@ fn multiply(job: &Job, #[comptime] group_size: usize) {
         sum = dot(job, own, first, own + highest, sum, Uses::Mirrored);
     }
     sync_cube();
-    let mut total = job.sharing.add_up(sum, sum, group_size).0;
+    let total = job.sharing.add_up(sum, sum, group_size).0;
     if is_writer {
-        total += a.diagonal_term(diagonal, input);
-        product.y.set(result as usize, 0usize, blend(product.alpha.get(), total, beta, old));
+        pending.write(product, total);
     }
 }
 

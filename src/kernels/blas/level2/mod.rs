@@ -81,6 +81,39 @@ fn blend(alpha: Number, sum: Number, beta: Number, old: Number) -> Number {
     select(is_zero(beta), scaled, multiply_add(beta, old, scaled))
 }
 
+/// What a result needs besides the sum off the diagonal. It is read first, to arrive meanwhile.
+#[derive(CubeType)]
+struct Pending {
+    result: i64,
+    diagonal: Number,
+    input: Number,
+    beta: Number,
+    old: Number,
+}
+
+#[cube]
+impl Pending {
+    /// Only the work-item that will write the result reads anything.
+    fn new(product: &Product, result: i64, is_writer: bool) -> Pending {
+        let beta = product.beta.get();
+        let (mut diagonal, mut input, mut old) = (zero(), zero(), zero());
+        if is_writer && product.a.is_triangle {
+            diagonal = product.a.stored(result, result);
+            input = product.x.stored(result as usize, 0usize);
+        }
+        if is_writer && !is_zero(beta) {
+            old = product.y.stored(result as usize, 0usize);
+        }
+        Pending { result, diagonal, input, beta, old }
+    }
+
+    fn write(&self, product: &Product, sum: Number) {
+        let total = sum + product.a.diagonal_term(self.diagonal, self.input);
+        let value = blend(product.alpha.get(), total, self.beta, self.old);
+        product.y.set(self.result as usize, 0usize, value);
+    }
+}
+
 /// How far before and after its own index a result's inputs reach.
 fn input_reach(op: &MatrixVector) -> (usize, usize) {
     let (below, above) = op.a.pattern.reach();
@@ -117,11 +150,16 @@ fn is_fastest(scope: &Scope<'_, '_>, product: &Gemm) -> bool {
 }
 
 impl MatrixVector {
+    #[inline]
+    fn is_in_place(&self) -> bool {
+        self.x.origin == self.y.origin
+    }
+
     /// The same work for gemm's rules to route, unless a kernel here is made for it.
     #[inline]
     fn for_gemm(&self) -> Option<Gemm> {
-        let is_own = self.batch == 1 && (dots::suits(self) || Blocking::narrow(self).is_some());
-        if is_own { None } else { self.as_gemm() }
+        let is_own = || self.batch == 1 && (dots::suits(self) || Blocking::narrow(self).is_some());
+        self.as_gemm().filter(|_| !is_own())
     }
 }
 

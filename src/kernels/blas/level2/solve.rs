@@ -1,8 +1,9 @@
 //! Triangular substitution in one launch.
 //!
-//! A work-group has one block of unknowns of one system. It subtracts each earlier block's share as soon as that
-//! block is solved, solves its own triangle, and posts the unknowns in the scratch memory. Blocks
-//! are handed out in the order in which work-groups start, so none waits for one that has not.
+//! A work-group has one block of unknowns of one system. It subtracts each earlier block's share as
+//! soon as that block is solved, solves its own triangle, and posts the unknowns in the scratch
+//! memory. Blocks are handed out in the order in which work-groups start, so none waits for one
+//! that has not.
 //!
 //! A posted number is its own signal: its word is never zero. That saves a fence and a second trip
 //! to memory on the path from one block to the next, which is most of the time.

@@ -7,10 +7,9 @@
 use super::matrix::nearby;
 use super::strip::{Tile, multiply_strip};
 use super::tiling::Tiling;
-use super::{GROUP_SIZE, Product, TEAM_SIZE};
-use super::{blend, row_of, strip_rows};
+use super::{GROUP_SIZE, Pending, Product, TEAM_SIZE, row_of, strip_rows};
 use crate::backend::ops::{MatrixVector, Uplo, Uses};
-use crate::kernels::blas::number::{Number, is_zero, zero};
+use crate::kernels::blas::number::{Number, zero};
 use crate::kernels::blas::program::program;
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::compile::{Program, launch};
@@ -172,16 +171,9 @@ fn add(totals: &Totals) {
     let (share, shares) =
         (UNIT_POS_X / totals.width, comptime!(GROUP_SIZE as u32).runtime() / totals.width);
     let index = CUBE_POS_X as i64 * totals.width as i64 + (UNIT_POS_X % totals.width) as i64;
-    let (result, beta) = (sums.first + index, product.beta.get());
+    let result = sums.first + index;
     let is_writer = share == 0 && index < sums.len;
-    let (mut diagonal, mut input, mut old) = (zero(), zero(), zero());
-    if is_writer && product.a.is_triangle {
-        diagonal = product.a.stored(result, result);
-        input = product.x.stored(result as usize, 0usize);
-    }
-    if is_writer && !is_zero(beta) {
-        old = product.y.stored(result as usize, 0usize);
-    }
+    let pending = Pending::new(product, result, is_writer);
     let mut sum = zero();
     if index < sums.len {
         let tile = result / sums.side;
@@ -211,7 +203,6 @@ fn add(totals: &Totals) {
         for other in 1..shares {
             sum += local[(other * totals.width + UNIT_POS_X) as usize];
         }
-        sum += product.a.diagonal_term(diagonal, input);
-        product.y.set(result as usize, 0usize, blend(product.alpha.get(), sum, beta, old));
+        pending.write(product, sum);
     }
 }

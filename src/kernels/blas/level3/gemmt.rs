@@ -42,6 +42,12 @@ impl Gemmt {
         direct::suits(&self.product, self.sums())
     }
 
+    /// Whether the tiled kernel makes both terms of a rank-2k update sooner than any other route.
+    #[inline]
+    fn is_small_and_shallow(&self) -> bool {
+        self.product.k <= 32 && tiled::beats_vendor(&self.product)
+    }
+
     #[inline]
     fn fits_scratch(&self) -> bool {
         self.product.n * self.product.n * self.product.ty.size() <= WHOLE_BYTES
@@ -99,9 +105,7 @@ impl KernelWork for Gemmt {
             Terms::General => true,
             Terms::RankK(_) => n <= LARGEST_WHOLE && (batch > 1 || k >= long_sum),
             // It also takes two launches, where one product of gemm's gives both terms.
-            Terms::Rank2K(_) => {
-                (self.fits_scratch() && k >= 256) || (k <= 32 && tiled::beats_vendor(&self.product))
-            }
+            Terms::Rank2K(_) => (self.fits_scratch() && k >= 256) || self.is_small_and_shallow(),
         };
         has_gain || self.suits_direct() || short::suits(&self.product, self.sums())
     }
@@ -119,7 +123,7 @@ impl KernelWork for Gemmt {
             }
         };
         match self.terms {
-            Terms::Rank2K(_) if k <= 32 && tiled::beats_vendor(&self.product) => false,
+            Terms::Rank2K(_) if self.is_small_and_shallow() => false,
             Terms::Rank2K(_) => self.suits_one_pass() || self.two_passes().is_some(),
             Terms::RankK(_) => batch > 1 || n <= order || k <= depth,
             Terms::General => batch > 1 || n <= 6144 || k <= 512,
@@ -152,10 +156,7 @@ impl KernelWork for Gemmt {
                 return run_staged(scope, staged, self);
             }
             let is_tiled = product.k > 6 && tiled::beats_vendor(product);
-            if short::suits(product, self.sums())
-                && !direct::outruns_cores(product, self.sums())
-                && !is_tiled
-            {
+            if short::suits(product, self.sums()) && !is_tiled {
                 return short::run(scope, product, finish);
             }
             if self.suits_direct() {

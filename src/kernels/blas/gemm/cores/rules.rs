@@ -3,7 +3,6 @@
 //! The limits are fitted to timings of each route on thousands of random and round shapes on an H100.
 
 use super::shape::{Fit, Form, LARGE};
-
 use crate::backend::ops::{Gemm, Matrices};
 use crate::kernels::blas::gemm::long::{self, Long};
 use crate::kernels::blas::gemm::split::Split;
@@ -32,8 +31,11 @@ pub fn wanted(blocks: usize, form: Form) -> usize {
 #[inline]
 pub fn fit(op: &Gemm, form: Form) -> Fit {
     let (&Gemm { ty, m, n, k, .. }, traffic) = (op, traffic(op));
+    if form.input().is_some() && m * n >= 1 << 17 {
+        return Fit::Rough;
+    }
     if traffic < 2 << 20 {
-        return if form.input().is_some() && m * n >= 1 << 17 { Fit::Rough } else { Fit::Loose };
+        return Fit::Loose;
     }
     let blocks = usual_blocks(op, form);
     let is_wide_and_shallow = !ty.is_complex() && k < 48 && m.min(n) >= 128;
@@ -52,7 +54,6 @@ pub fn fit(op: &Gemm, form: Form) -> Fit {
     };
     match form {
         _ if traffic >= least_exact => Fit::Exact,
-        Form::Triangular(..) if m * n >= 1 << 17 => Fit::Rough,
         // Many programs have many such shapes, and would wait for each one's kernel.
         _ if m.max(n).max(k) <= 64 && m.div_ceil(32) * n.div_ceil(32) * op.batch <= 1200 => {
             Fit::Loose
