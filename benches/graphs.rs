@@ -2,9 +2,9 @@
 
 mod support;
 
-use anyblas::Isolation;
 use anyblas::blas::column_major::{axpy, dot, gemm, gemm_batch, gemv, syrk};
 use anyblas::prelude::*;
+use anyblas::{Isolation, Routing};
 use std::time::Instant;
 use support::{Outcome, seconds_per_call, time_calls};
 
@@ -23,9 +23,13 @@ const CASES: &[(&str, Call)] = &[
         gemm_batch(q, NO, NO, 4, 4, 4, 1.0, a, 4, 16, a, 4, 16, 0.0, c, 4, 16, 64)
     }),
     ("gemm 128", |q, a, c| gemm(q, NO, NO, 128, 128, 128, 1.0, a, 128, a, 128, 0.0, c, 128)),
-    ("gemm 512", |q, a, c| gemm(q, NO, NO, 512, 512, 512, 1.0, a, 512, a, 512, 0.0, c, 512)),
     ("syrk 16", |q, a, c| syrk(q, Uplo::Lower, NO, 16, 16, 1.0, a, 16, 0.0, c, 16)),
     ("copy 1024", |q, a, c| q.copy(a.slice(..1024), c.slice_mut(..1024))),
+    // Last, because the queue keeps the routing.
+    ("gemm 512, vendor", |q, a, c| {
+        q.set_routing(Routing::PreferVendor);
+        gemm(q, NO, NO, 512, 512, 512, 1.0, a, 512, a, 512, 0.0, c, 512)
+    }),
 ];
 
 fn main() -> Outcome<()> {
