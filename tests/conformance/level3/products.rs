@@ -5,8 +5,8 @@ use super::case::Routine::*;
 use super::case::{Case, Checker, Problem, ROUTINES, Routine};
 use crate::gemm::routes::fastest;
 use crate::support::{
-    Data, Draw, LAYOUTS, Spacing, TRANSPOSES, allocations_of, queue, routed_queues, same_bits,
-    tests,
+    Data, Draw, LAYOUTS, Layout, Spacing, TRANSPOSES, allocations_of, queue, routed_queues,
+    same_bits, tests,
 };
 use anyblas::blas::{Diag, Side, Transpose, Uplo, column_major};
 use anyblas::{Complex64, Result, Route, Routing};
@@ -16,6 +16,7 @@ tests![
     every_option<T>,
     small_shapes<T>,
     large_shapes<T>,
+    every_edge_keeps_to_its_triangle<T>[Cpu],
     thin_shapes<T>,
     long_batches<T>,
     middling_shapes<T>,
@@ -68,6 +69,18 @@ fn large_shapes<T: Callable>() -> Result<()> {
     checker.check_each(&[Gemmt, Syr2k], &[[150, 66, 1]], |_, _| ());
     checker.check_each(&[Trmm, Trsm], &[[140, 5, 2]; 2], |_, _| ());
     checker.check_each(&[Trsm], &[[133, 141, 2]], |_, _| ());
+    Ok(())
+}
+
+/// The diagonal can cross a register tile in many ways, and each has a mask of its own.
+fn every_edge_keeps_to_its_triangle<T: Callable>() -> Result<()> {
+    let mut checker = Checker::new::<T>(15);
+    let shapes: Vec<_> = (97..=120).map(|order| [order, 1, 1]).collect();
+    for uplo in [Uplo::Lower, Uplo::Upper] {
+        checker.check_each(&[Gemmt], &shapes, |case, _| {
+            (case.layout, case.uplo) = (Layout::ColumnMajor, uplo);
+        });
+    }
     Ok(())
 }
 

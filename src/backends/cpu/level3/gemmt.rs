@@ -1,7 +1,6 @@
 //! A product into one triangle. faer takes large ones; small ones are formed whole on the stack.
 
 use super::{each_problem, share_problems, triangle_rows};
-use crate::Scalar;
 use crate::backend::ops::{Conjugate, Factor, Gemm, Gemmt, Group, Matrices, Uplo};
 use crate::backends::cpu::gemm::{self, gemm};
 use crate::backends::cpu::multiplier::Multiplier;
@@ -10,6 +9,7 @@ use crate::backends::cpu::pool;
 use crate::backends::cpu::simd::{Isa, Simd, with_simd};
 use crate::backends::cpu::strided::Strided;
 use crate::scalar::with_scalar_type;
+use crate::{Scalar, ScalarType};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul_with_conj};
 use faer::traits::ComplexField;
 use faer::{Accum, Par};
@@ -38,16 +38,38 @@ pub(in crate::backends::cpu) unsafe fn gemmt(isa: Isa, op: &Gemmt) {
     share_problems(op.product.batch, nanoseconds(&op), |range| {
         let op = op.matrices(range);
         // SAFETY: each part of a valid batch is valid, and its factors are on the host.
-        with_scalar_type!(op.product.ty, T => unsafe {
-            match op.product.n {
-                ..=LARGEST_WHOLE => small::<T>(isa, &op),
-                n if n.max(op.product.k) <= LARGEST_IN_PANELS => {
-                    (0..op.product.batch).for_each(|i| by_panels::<T>(isa, &op.matrices(i..i + 1)));
-                }
-                _ => (0..op.product.batch).for_each(|i| large::<T>(isa, &op.matrices(i..i + 1))),
-            }
-        });
+        with_scalar_type!(op.product.ty, T => unsafe { triangles::<T>(isa, &op) });
     });
+}
+
+unsafe fn triangles<T: Scalar + ComplexField>(isa: Isa, op: &Gemmt) {
+    let Gemm { n, k, batch, .. } = op.product;
+    // SAFETY: the caller names a valid batch, whose factors are on the host.
+    unsafe {
+        if n <= LARGEST_WHOLE {
+            return small::<T>(isa, op);
+        }
+        for op in (0..batch).map(|index| op.matrices(index..index + 1)) {
+            if n.max(k) <= LARGEST_IN_PANELS {
+                by_panels::<T>(isa, &op, PANEL);
+            } else if faer_oversteps::<T>(isa) {
+                by_panels::<T>(isa, &op, n.div_ceil(2).next_multiple_of(PANEL));
+            } else {
+                large::<T>(isa, &op);
+            }
+        }
+    }
+}
+
+/// Whether faer 0.24 would write into the other triangle. Its x86 kernels mask a tile of four
+/// columns wrongly when a vector holds only two elements.
+fn faer_oversteps<T: Scalar>(isa: Isa) -> bool {
+    fn lanes<S: Simd, T>(_: S) -> usize {
+        S::lanes::<T>()
+    }
+    cfg!(target_arch = "x86_64")
+        && T::TYPE == ScalarType::C64
+        && with_simd!(isa, simd => lanes::<_, T>(simd)) < 4
 }
 
 /// # Safety
@@ -76,8 +98,8 @@ unsafe fn small<T: Scalar>(isa: Isa, op: &Gemmt) {
     }
 }
 
-/// Each panel of columns is a small triangle and a rectangle.
-unsafe fn by_panels<T: Scalar>(isa: Isa, op: &Gemmt) {
+/// Each panel of columns is a smaller triangle and a rectangle.
+unsafe fn by_panels<T: Scalar + ComplexField>(isa: Isa, op: &Gemmt, width: usize) {
     let Gemm { ty, n: order, .. } = op.product;
     let block = |of: &Gemm, rows: Range<usize>, cols: Range<usize>| Gemm {
         m: rows.len(),
@@ -88,15 +110,13 @@ unsafe fn by_panels<T: Scalar>(isa: Isa, op: &Gemmt) {
         ..*of
     };
     let second = op.mirror_term();
-    for first in (0..order).step_by(PANEL) {
-        let cols = first..order.min(first + PANEL);
+    for first in (0..order).step_by(width) {
+        let cols = first..order.min(first + width);
         let rows = if op.uplo == Uplo::Lower { cols.end..order } else { 0..first };
         // SAFETY: these are parts of the valid product, within its triangle.
         unsafe {
-            small::<T>(
-                isa,
-                &Gemmt { product: block(&op.product, cols.clone(), cols.clone()), ..*op },
-            );
+            let product = block(&op.product, cols.clone(), cols.clone());
+            triangles::<T>(isa, &Gemmt { product, ..*op });
             for term in [Some(op.product), second].iter().flatten().filter(|_| !rows.is_empty()) {
                 gemm(isa, &block(term, rows.clone(), cols.clone()));
             }
