@@ -79,7 +79,6 @@ fn main() -> std::process::ExitCode {
         runtime::cuda::tests,
         #[cfg(feature = "cuda")]
         runtime::cudarc::tests,
-        #[cfg(feature = "dlpack")]
         runtime::dlpack::tests,
         runtime::foreign::tests,
         runtime::graphs::tests,

@@ -253,7 +253,6 @@ pub fn assert_ordered_with(stream: &ForeignStream) -> Result<()> {
             axpy(&mut library, 1, 1.0, &ones, 1, &mut lent, 1).map(|()| ballast)
         })??;
         assert_eq!(q.download(&ours)?, [19.0]);
-        #[cfg(feature = "dlpack")]
         super::dlpack::assert_export_is_ordered(&mut q, &mut library, stream)?;
     }
     Ok(())

@@ -4,7 +4,6 @@
 pub mod cuda;
 #[cfg(feature = "cuda")]
 pub mod cudarc;
-#[cfg(feature = "dlpack")]
 pub mod dlpack;
 pub mod foreign;
 pub mod graphs;
