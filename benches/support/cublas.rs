@@ -1,7 +1,7 @@
 //! cuBLAS, called with nothing in between.
 
 use super::jobs::Job;
-use super::raw::{self, Argument, Cell, Form, Function};
+use super::raw::{self, Argument, Cell, Form, Function, RawCall};
 use super::{Number, Operands, Outcome, Runner};
 use anyblas::backend::ops::Factor;
 use anyblas::backends::cuda::Cuda;
@@ -19,14 +19,25 @@ impl Cublas {
     pub fn runner<'a, T: Number>(
         &'a mut self, job: &'a Job<T>, operands: &'a mut Operands<T>,
     ) -> Option<Runner<'a>> {
+        let form = match job.raw.as_ref()? {
+            RawCall { batch: 1, .. } => Form::Single,
+            RawCall { name: "trsm", .. } => Form::Listed,
+            _ => Form::Strided,
+        };
+        self.runner_in(form, job, operands)
+    }
+
+    pub fn runner_in<'a, T: Number>(
+        &'a mut self, form: Form, job: &'a Job<T>, operands: &'a mut Operands<T>,
+    ) -> Option<Runner<'a>> {
         let call = job.raw.as_ref()?.for_cublas();
         let mut routine = call.typed_name(T::TYPE);
         routine[..1].make_ascii_uppercase();
-        let (form, suffix) = match (call.batch, call.name) {
-            (1, "geam" | "dgmm") => (Form::Single, ""),
-            (1, _) => (Form::Single, "_v2"),
-            (_, "trsm") => (Form::Listed, "Batched"),
-            _ => (Form::Strided, "StridedBatched"),
+        let suffix = match form {
+            Form::Single if matches!(call.name, "geam" | "dgmm") => "",
+            Form::Single => "_v2",
+            Form::Listed => "Batched",
+            Form::Strided => "StridedBatched",
         };
         let name = format!("cublas{routine}{suffix}");
         // SAFETY: `Function` stands for any routine.

@@ -165,19 +165,6 @@ impl Call {
         }
     }
 
-    /// Checks that a group has as many of each input as it has outputs.
-    #[inline(always)]
-    pub fn check_counts<const N: usize>(
-        &self, (output, count): (&str, usize), inputs: [(&'static str, usize); N],
-    ) -> Result<()> {
-        match inputs.into_iter().find(|&(_, len)| len != count) {
-            Some((name, len)) => {
-                Err(self.invalid(name, format!("has {len} members, but `{output}` has {count}")))
-            }
-            None => Ok(()),
-        }
-    }
-
     #[inline(always)]
     fn column(&self, n: usize, inc: isize, stride: usize) -> Geometry {
         Geometry {

@@ -2,8 +2,8 @@
 
 use super::args::{AB_READ, AB_WRITTEN, Call};
 use super::map::route;
+use super::members::{Lists, Members, Operands};
 use super::routing::dispatch;
-use super::submit::with_groups;
 use super::{Coefficient, ImatcopyGroup, Transpose};
 use crate::backend::ops::{Factor, Group, Groupable, Map, Rearrange};
 use crate::{Error, Geometry, HostTask, Result, Scalar, Scope, SliceMut};
@@ -81,25 +81,36 @@ unsafe fn rearrange(scope: &mut Scope<'_, '_>, call: Call, op: &Map) -> Result<(
     op.by_way_of(temporary.start().as_ptr()).into_iter().try_for_each(|step| run(scope, step))
 }
 
-pub(crate) fn imatcopy_grouped<T: Scalar>(
-    queue: &mut impl HostTask, call: Call, groups: &mut [ImatcopyGroup<'_, '_, T>],
+pub(crate) fn imatcopy_grouped<'a, T: Scalar>(
+    queue: &mut impl HostTask, call: Call, groups: &'a mut [ImatcopyGroup<'_, '_, T>],
 ) -> Result<()> {
-    with_groups(
-        queue,
-        call,
-        groups,
-        |scope, group, members| {
+    queue.host_task(|scope| {
+        let scope = &mut scope.erased();
+        let members = Members::of(scope, groups, |scope, group, members| {
             let ImatcopyGroup { trans, m, n, alpha, lda, ldb, .. } = *group;
-            let shape = Respacing { trans, m, n, lda, ldb, stride: 0 };
-            for ab in group.ab.iter_mut() {
-                let op = describe(scope, call, shape, alpha.into(), ab.into())?;
-                members.push(if stays_in_place(&op) { op.canonical() } else { Some(op) });
+            let lists = Lists::<T, T, 0> { inputs: [], output: ("ab", group.ab) };
+            let member =
+                |scope: &mut Scope<'_, 'a>, call, ([], (ab, stride)): Operands<'a, T, T, 0>| {
+                    let shape = Respacing { trans, m, n, lda, ldb, stride };
+                    let op = describe(scope, call, shape, alpha.into(), ab)?;
+                    Ok(if stays_in_place(&op) { op.canonical() } else { Some(op) })
+                };
+            // A batch may need a temporary of its own, which must not fail after another's change.
+            match members.is_alone {
+                true => members.add(scope, call, lists, member),
+                false => members.add_each(scope, call, lists, member),
             }
-            Ok(())
-        },
+        })?;
         // SAFETY: `describe` made each member, from an exclusive borrow of its own.
-        |scope, groups| unsafe { rearrange_groups(scope, call, groups) },
-    )
+        unsafe {
+            members.run(
+                scope,
+                call,
+                |scope, batch| rearrange(scope, call, batch),
+                |scope, groups| rearrange_groups(scope, call, groups),
+            )
+        }
+    })
 }
 
 /// Gathers all that moves into one temporary, then writes every result. So a failure to allocate

@@ -1,7 +1,8 @@
 //! Level 2: products with a vector, triangular solves and rank updates, over every storage.
 
 use super::args::{Call, Input, Matrix, Output, X, Y};
-use super::submit::{submit, submit_grouped};
+use super::members::{Lists, submit_grouped};
+use super::submit::submit;
 use super::{Coefficient, Transpose};
 use crate::backend::ops::{
     Action, Conjugate, Factor, Matrices, MatrixVector, Pattern, RankUpdate, Structure,
@@ -89,14 +90,20 @@ pub(crate) fn gemv_grouped<T: Scalar>(
     unsafe {
         submit_grouped(queue, call, groups, |scope, group, members| {
             let GemvGroup { trans, m, n, alpha, lda, incx, beta, incy, .. } = *group;
-            call.check_counts(("y", group.y.len()), [("a", group.a.len()), ("x", group.x.len())])?;
             let (alpha, beta, pattern) = (alpha.into(), beta.into(), Pattern::general(m, n, lda));
-            for ((&a, &x), y) in group.a.iter().zip(group.x).zip(group.y.iter_mut()) {
-                let (a, x, y) = ((a, pattern), (x, incx), (y.into(), incy));
-                let product = Product { trans, alpha, a, x, beta, y, strides: [0; 3] };
-                members.push(product.describe(scope, call)?.and_then(|op| op.as_vendor_gemm()));
-            }
-            Ok(())
+            let lists = Lists { inputs: [("a", group.a), ("x", group.x)], output: ("y", group.y) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([a, x], y)| {
+                    let strides = [a.1, x.1, y.1];
+                    let (a, x, y) = ((a.0, pattern), (x.0, incx), (y.0, incy));
+                    let product = Product { trans, alpha, a, x, beta, y, strides };
+                    Ok(product.describe(scope, call)?.and_then(|op| op.as_vendor_gemm()))
+                },
+            )
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use super::args::{A, Arg, B, C, Call, Input, Layout, Output};
 use super::gemm::enlist;
-use super::submit::{submit, submit_grouped};
+use super::members::{Lists, submit_grouped};
+use super::submit::submit;
 use super::{Coefficient, Diag, Side, Transpose, Uplo};
 use crate::backend::ops::{Action, Gemmt, Symm, Symmetry, Terms, Trmm};
 use crate::{HostTask, Result, Scalar, Scope, Slice, SliceMut};
@@ -148,17 +149,21 @@ pub(crate) fn syrk_grouped<T: Scalar>(
     unsafe {
         submit_grouped(queue, call, groups, |scope, group, members| {
             let SyrkGroup { uplo, trans, n, k, alpha, lda, beta, ldc, .. } = *group;
-            call.check_counts(("c", group.c.len()), [("a", group.a.len())])?;
             let (form, trans) =
                 ((uplo, Terms::RankK(SYMMETRY)), update_transpose(call, SYMMETRY, trans)?);
             let (alpha, beta) = (Coefficient::Value(alpha), Coefficient::Value(beta));
-            for (a, c) in group.a.iter().zip(group.c.iter_mut()) {
-                let a = call.input(A, a, trans, (n, k), lda, 0)?;
-                let c = call.output(C, c, (n, n), ldc, 0)?;
-                let inputs = [a, mirrored(a, SYMMETRY)];
-                members.push(describe_gemmt(scope, call, form, alpha, inputs, beta, c)?);
-            }
-            Ok(())
+            let lists = Lists { inputs: [("a", group.a)], output: ("c", group.c) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([a], c)| {
+                    let a = call.input(A, a.0, trans, (n, k), lda, a.1)?;
+                    let c = call.output(C, c.0, (n, n), ldc, c.1)?;
+                    describe_gemmt(scope, call, form, alpha, [a, mirrored(a, SYMMETRY)], beta, c)
+                },
+            )
         })
     }
 }
@@ -189,14 +194,19 @@ pub(crate) fn trsm_grouped<T: Scalar>(
     unsafe {
         submit_grouped(queue, call, groups, |scope, group, members| {
             let TrsmGroup { side, uplo, trans, diag, m, n, alpha, lda, ldb, .. } = *group;
-            call.check_counts(("b", group.b.len()), [("a", group.a.len())])?;
             let options = TriangleOptions { action: Action::Solve, side, uplo, trans, diag };
-            for (a, b) in group.a.iter().zip(group.b.iter_mut()) {
-                let a = call.input(A, a, trans, square(side, m, n), lda, 0)?;
-                let b = call.output(B, b, (m, n), ldb, 0)?;
-                members.push(describe_trmm(scope, call, options, alpha.into(), a, b)?);
-            }
-            Ok(())
+            let lists = Lists { inputs: [("a", group.a)], output: ("b", group.b) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([a], b)| {
+                    let a = call.input(A, a.0, trans, square(side, m, n), lda, a.1)?;
+                    let b = call.output(B, b.0, (m, n), ldb, b.1)?;
+                    describe_trmm(scope, call, options, alpha.into(), a, b)
+                },
+            )
         })
     }
 }

@@ -4,9 +4,7 @@
 
 use super::args::{A, Arg, B, C, Call, Input, Layout, Output, X, Y};
 use super::routing::{VendorWork, dispatch};
-use super::submit::submit_grouped;
-use super::{Addend, AxpyGroup, Coefficient, CopyGroup, DgmmGroup, OmatcopyGroup};
-use super::{Scaling, Side, Transpose};
+use super::{Addend, Coefficient, Scaling, Side, Transpose};
 use crate::backend::ops::{Formula, Group, Map, Matrices};
 use crate::{Error, HostTask, Result, Route, Scalar, Scope, Slice, SliceMut};
 
@@ -109,7 +107,7 @@ impl<'a, T: Scalar> Mapping<'a, T> {
 
     /// Enlists the operands and describes the work.
     #[inline(always)]
-    fn describe(self, scope: &mut Scope<'_, 'a>, call: Call) -> Result<Map> {
+    pub fn describe(self, scope: &mut Scope<'_, 'a>, call: Call) -> Result<Map> {
         let alpha = call.factor(scope, "alpha", self.alpha)?;
         let a = if let Some(a) = self.a { Some(call.read(scope, a)?) } else { None };
         let beta = call.factor(scope, "beta", self.beta)?;
@@ -224,66 +222,6 @@ pub fn negate<'a, T: Scalar>(
 fn results<T: Scalar>(call: Call, slice: SliceMut<'_, T>, n: usize) -> Result<Output<'_, T>> {
     let output = call.output_vector(Y, slice, n, 1, 0);
     Ok(Arg { name: "result", ..output.map_err(|error| error.blame(call.routine, "result"))? })
-}
-
-/// A group whose members are each a [`Mapping`].
-pub(crate) trait MapGroup<T: Scalar> {
-    fn members(&mut self, call: Call) -> Result<impl Iterator<Item = Result<Mapping<'_, T>>>>;
-}
-
-pub(crate) fn map_grouped<T: Scalar>(
-    queue: &mut impl HostTask, call: Call, groups: &mut [impl MapGroup<T>],
-) -> Result<()> {
-    // SAFETY: as in `run`, and each output is an exclusive borrow of its own.
-    unsafe {
-        submit_grouped(queue, call, groups, |scope, group, members| {
-            for mapping in group.members(call)? {
-                members.push(mapping?.describe(scope, call)?.canonical());
-            }
-            Ok(())
-        })
-    }
-}
-
-impl<T: Scalar> MapGroup<T> for AxpyGroup<'_, '_, T> {
-    fn members(&mut self, call: Call) -> Result<impl Iterator<Item = Result<Mapping<'_, T>>>> {
-        let Self { n, alpha, incx, incy, .. } = *self;
-        call.check_counts(("y", self.y.len()), [("x", self.x.len())])?;
-        Ok(self.x.iter().zip(self.y.iter_mut()).map(move |(&x, y)| {
-            Mapping::axpby(call, n, alpha.into(), x, incx, 0, T::one().into(), y.into(), incy, 0)
-        }))
-    }
-}
-
-impl<T: Scalar> MapGroup<T> for CopyGroup<'_, '_, T> {
-    fn members(&mut self, call: Call) -> Result<impl Iterator<Item = Result<Mapping<'_, T>>>> {
-        let Self { n, incx, incy, .. } = *self;
-        let (one, zero) = (T::one(), T::zero());
-        call.check_counts(("y", self.y.len()), [("x", self.x.len())])?;
-        Ok(self.x.iter().zip(self.y.iter_mut()).map(move |(&x, y)| {
-            Mapping::axpby(call, n, one.into(), x, incx, 0, zero.into(), y.into(), incy, 0)
-        }))
-    }
-}
-
-impl<T: Scalar> MapGroup<T> for DgmmGroup<'_, '_, T> {
-    fn members(&mut self, call: Call) -> Result<impl Iterator<Item = Result<Mapping<'_, T>>>> {
-        let Self { left_right, m, n, lda, incx, ldc, .. } = *self;
-        call.check_counts(("c", self.c.len()), [("a", self.a.len()), ("x", self.x.len())])?;
-        Ok(self.a.iter().zip(self.x).zip(self.c.iter_mut()).map(move |((&a, &x), c)| {
-            Mapping::dgmm(call, left_right, m, n, a, lda, 0, x, incx, 0, c.into(), ldc, 0)
-        }))
-    }
-}
-
-impl<T: Scalar> MapGroup<T> for OmatcopyGroup<'_, '_, T> {
-    fn members(&mut self, call: Call) -> Result<impl Iterator<Item = Result<Mapping<'_, T>>>> {
-        let Self { trans, m, n, alpha, lda, ldb, .. } = *self;
-        call.check_counts(("b", self.b.len()), [("a", self.a.len())])?;
-        Ok(self.a.iter().zip(self.b.iter_mut()).map(move |(&a, b)| {
-            Mapping::omatcopy(call, trans, m, n, alpha.into(), a, lda, 0, b.into(), ldb, 0)
-        }))
-    }
 }
 
 impl VendorWork for Map {

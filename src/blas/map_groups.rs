@@ -1,12 +1,15 @@
-//! The groups that the grouped batches of the element-wise routines take.
+//! The grouped batches of the element-wise routines.
 //!
-//! Their fields mean what the arguments of the plain routine mean, and each list has one entry for
+//! A group's fields mean what the arguments of the plain routine mean, and each list has one entry for
 //! each member.
 
 #![expect(missing_docs, reason = "the fields are the plain routines' arguments")]
 
+use super::args::Call;
+use super::map::Mapping;
+use super::members::{Lists, submit_grouped};
 use super::{Side, Transpose};
-use crate::{Scalar, Slice, SliceMut};
+use crate::{HostTask, Result, Scalar, Slice, SliceMut};
 
 /// Updates of one shape, for `axpy_batch_grouped`: `y[i] ← alpha·x[i] + y[i]`.
 #[derive(Debug)]
@@ -66,4 +69,110 @@ pub struct ImatcopyGroup<'g, 'a, T: Scalar> {
     pub ab: &'g mut [SliceMut<'a, T>],
     pub lda: usize,
     pub ldb: usize,
+}
+
+pub(crate) fn axpy_grouped<T: Scalar>(
+    queue: &mut impl HostTask, call: Call, groups: &mut [AxpyGroup<'_, '_, T>],
+) -> Result<()> {
+    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
+    unsafe {
+        submit_grouped(queue, call, groups, |scope, group, members| {
+            let AxpyGroup { n, alpha, incx, incy, .. } = *group;
+            let lists = Lists { inputs: [("x", group.x)], output: ("y", group.y) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([x], y)| {
+                    let (alpha, one) = (alpha.into(), T::one().into());
+                    let mapping =
+                        Mapping::axpby(call, n, alpha, x.0, incx, x.1, one, y.0, incy, y.1);
+                    Ok(mapping?.describe(scope, call)?.canonical())
+                },
+            )
+        })
+    }
+}
+
+pub(crate) fn copy_grouped<T: Scalar>(
+    queue: &mut impl HostTask, call: Call, groups: &mut [CopyGroup<'_, '_, T>],
+) -> Result<()> {
+    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
+    unsafe {
+        submit_grouped(queue, call, groups, |scope, group, members| {
+            let CopyGroup { n, incx, incy, .. } = *group;
+            let lists = Lists { inputs: [("x", group.x)], output: ("y", group.y) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([x], y)| {
+                    let (one, zero) = (T::one().into(), T::zero().into());
+                    let mapping =
+                        Mapping::axpby(call, n, one, x.0, incx, x.1, zero, y.0, incy, y.1);
+                    Ok(mapping?.describe(scope, call)?.canonical())
+                },
+            )
+        })
+    }
+}
+
+pub(crate) fn dgmm_grouped<T: Scalar>(
+    queue: &mut impl HostTask, call: Call, groups: &mut [DgmmGroup<'_, '_, T>],
+) -> Result<()> {
+    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
+    unsafe {
+        submit_grouped(queue, call, groups, |scope, group, members| {
+            let DgmmGroup { left_right: side, m, n, lda, incx, ldc, .. } = *group;
+            let lists = Lists { inputs: [("a", group.a), ("x", group.x)], output: ("c", group.c) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([a, x], c)| {
+                    let mapping = Mapping::dgmm(
+                        call, side, m, n, a.0, lda, a.1, x.0, incx, x.1, c.0, ldc, c.1,
+                    );
+                    Ok(mapping?.describe(scope, call)?.canonical())
+                },
+            )
+        })
+    }
+}
+
+pub(crate) fn omatcopy_grouped<T: Scalar>(
+    queue: &mut impl HostTask, call: Call, groups: &mut [OmatcopyGroup<'_, '_, T>],
+) -> Result<()> {
+    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
+    unsafe {
+        submit_grouped(queue, call, groups, |scope, group, members| {
+            let OmatcopyGroup { trans, m, n, alpha, lda, ldb, .. } = *group;
+            let lists = Lists { inputs: [("a", group.a)], output: ("b", group.b) };
+            members.add(
+                scope,
+                call,
+                lists,
+                #[inline(always)]
+                |scope, call, ([a], b)| {
+                    let mapping = Mapping::omatcopy(
+                        call,
+                        trans,
+                        m,
+                        n,
+                        alpha.into(),
+                        a.0,
+                        lda,
+                        a.1,
+                        b.0,
+                        ldb,
+                        b.1,
+                    );
+                    Ok(mapping?.describe(scope, call)?.canonical())
+                },
+            )
+        })
+    }
 }

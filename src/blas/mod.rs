@@ -48,6 +48,7 @@ pub(crate) mod level2;
 pub(crate) mod level3;
 pub(crate) mod map;
 mod map_groups;
+mod members;
 mod mixed;
 mod options;
 mod pairs;

@@ -214,7 +214,10 @@ impl QueueState {
     fn enlist(&mut self, author: Author, owner: Owner<'_>, access: Access) -> Result<()> {
         let device = &self.order.timeline.device;
         match owner {
-            Owner::Device(allocation) if allocation.device() == device => {
+            // The first test is the quicker, and implies the second.
+            Owner::Device(allocation)
+                if self.order.is_home_of(allocation) || allocation.device() == device =>
+            {
                 self.order.enlist(allocation, access)?;
             }
             Owner::Host if device.info().borrows_host_memory => {}

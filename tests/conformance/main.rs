@@ -30,6 +30,7 @@ mod level2;
 mod level3;
 mod reduce;
 mod runtime;
+mod spaced_groups;
 mod stress;
 mod support;
 
@@ -91,6 +92,7 @@ fn main() -> std::process::ExitCode {
         runtime::selection::tests,
         runtime::transfers::tests,
         #[cfg(all(feature = "kernels", target_os = "linux"))]
+        spaced_groups::tests,
         stress::cache::tests,
         #[cfg(feature = "kernels")]
         stress::fault::tests,

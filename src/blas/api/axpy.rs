@@ -1,6 +1,7 @@
 use super::LAYOUT;
 use crate::blas::args::Call;
-use crate::blas::map::{self, Mapping, map_grouped};
+use crate::blas::map::{self, Mapping};
+use crate::blas::map_groups::{axpy_grouped, copy_grouped};
 use crate::blas::{AxpyGroup, Coefficient, CopyGroup, Scaling};
 use crate::{HostTask, Result, Scalar, Slice, SliceMut};
 
@@ -77,7 +78,7 @@ pub fn axpy_batch<'a, T: Scalar>(
 pub fn axpy_batch_grouped<T: Scalar>(
     queue: &mut impl HostTask, groups: &mut [AxpyGroup<'_, '_, T>],
 ) -> Result<()> {
-    map_grouped(queue, Call::new("axpy_batch_grouped", LAYOUT), groups)
+    axpy_grouped(queue, Call::new("axpy_batch_grouped", LAYOUT), groups)
 }
 
 /// `y ← alpha·x + beta·y`, for vectors of `n` elements.
@@ -156,7 +157,7 @@ pub fn copy_batch<'a, T: Scalar>(
 pub fn copy_batch_grouped<T: Scalar>(
     queue: &mut impl HostTask, groups: &mut [CopyGroup<'_, '_, T>],
 ) -> Result<()> {
-    map_grouped(queue, Call::new("copy_batch_grouped", LAYOUT), groups)
+    copy_grouped(queue, Call::new("copy_batch_grouped", LAYOUT), groups)
 }
 
 /// `x ← alpha·x`, for a vector of `n` elements. For complex x, alpha may also be real.

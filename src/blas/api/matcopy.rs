@@ -1,7 +1,8 @@
 use super::LAYOUT;
 use crate::blas::args::{A, B, Call};
 use crate::blas::imatcopy::{self, Respacing, imatcopy_grouped};
-use crate::blas::map::{self, Mapping, map_grouped};
+use crate::blas::map::{self, Mapping};
+use crate::blas::map_groups::{dgmm_grouped, omatcopy_grouped};
 use crate::blas::{Addend, Coefficient, DgmmGroup, ImatcopyGroup, OmatcopyGroup, Side, Transpose};
 use crate::{HostTask, Result, Scalar, Slice, SliceMut};
 
@@ -64,7 +65,7 @@ pub fn omatcopy_batch<'a, T: Scalar>(
 pub fn omatcopy_batch_grouped<T: Scalar>(
     queue: &mut impl HostTask, groups: &mut [OmatcopyGroup<'_, '_, T>],
 ) -> Result<()> {
-    map_grouped(queue, Call::new("omatcopy_batch_grouped", LAYOUT), groups)
+    omatcopy_grouped(queue, Call::new("omatcopy_batch_grouped", LAYOUT), groups)
 }
 
 /// [`omatcopy`](fn@omatcopy) with a stride between the elements of each column (in row major, of each row).
@@ -271,5 +272,5 @@ pub fn dgmm_batch<'a, T: Scalar>(
 pub fn dgmm_batch_grouped<T: Scalar>(
     queue: &mut impl HostTask, groups: &mut [DgmmGroup<'_, '_, T>],
 ) -> Result<()> {
-    map_grouped(queue, Call::new("dgmm_batch_grouped", LAYOUT), groups)
+    dgmm_grouped(queue, Call::new("dgmm_batch_grouped", LAYOUT), groups)
 }

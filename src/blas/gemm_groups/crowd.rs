@@ -2,10 +2,11 @@
 //!
 //! One core takes longer to check a product than the device takes to compute it.
 
-use super::{GemmGroup, ordinary_shape};
+use super::{GemmGroup, ordinary_shape, slices};
 use crate::backend::ops::Groupable;
 use crate::blas::MultipliesInto;
 use crate::blas::args::Layout;
+use crate::blas::members::LEAST_BATCH;
 use crate::kernels::{SharedLaunch, TinyProducts};
 use crate::runtime::ordering::Access;
 use crate::runtime::slice::Owner;
@@ -17,13 +18,16 @@ const PART: usize = 4096;
 const LEAST_PARTS: usize = 3;
 
 /// Gives `shared` all the groups, and enlists their memory. It gives none unless each is tiny and
-/// plainly valid, so that what is wrong is found in order.
+/// plainly valid, so that what is wrong is found in order. Nor does it if the first is a batch.
 pub(super) fn offer_all<T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, '_>, layout: Layout, groups: &[GemmGroup<'_, '_, T, U>],
     shared: &mut SharedLaunch,
 ) -> Result<bool> {
     let part_len = PART.div_ceil(groups.first().map_or(0, |group| group.c.len()).max(1));
     if groups.len() < LEAST_PARTS * part_len || !shared.is_open(scope) {
+        return Ok(false);
+    }
+    if groups[0].c.len() >= LEAST_BATCH && slices(&groups[0]).is_batch() {
         return Ok(false);
     }
     let parts =
@@ -44,8 +48,7 @@ fn gather<'a, T: MultipliesInto<U>, U: Element>(
 ) -> Option<(TinyProducts, Vec<(Owner<'a>, Access)>)> {
     let (mut owners, mut last) = (Vec::new(), [std::ptr::null(); 3]);
     for group in groups {
-        let counts_agree = group.a.len() == group.c.len() && group.b.len() == group.c.len();
-        let shape = ordinary_shape(layout, group).filter(|_| counts_agree)?;
+        let shape = ordinary_shape(layout, group)?;
         for ((a, b), c) in group.a.iter().zip(group.b).zip(group.c.iter()) {
             let uses =
                 [(a.owner, Access::Read), (b.owner, Access::Read), (c.0.owner, Access::Write)];

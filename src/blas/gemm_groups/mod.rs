@@ -5,11 +5,11 @@ mod crowd;
 
 use super::args::{A, B, C, Call, Layout};
 use super::gemm::{describe_as_given, mixed, unless_idle};
+use super::members::{Describe, Lists, Members, Operands, Slices};
 use super::routing::dispatch;
-use super::submit::Described;
 use super::{Coefficient, MultipliesInto, Transpose};
 use crate::backend::ops::{Conjugate, Factor, Gemm, Group, Groupable, Matrices};
-use crate::{Element, Error, HostTask, Result, Route, Scalar, ScalarType, Scope, Slice, SliceMut};
+use crate::{Element, HostTask, Result, Scalar, ScalarType, Scope, Slice, SliceMut};
 
 /// Products of one shape, for `gemm_batch_grouped`: `c[i] ← alpha·op(a[i])·op(b[i]) + beta·c[i]`.
 ///
@@ -49,18 +49,19 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
             false => groups,
         };
         // Small products go straight into the kernel's records, so the groups are read only once.
-        let rest = Described::new(scope, groups, |scope, group, members| {
+        let rest = Members::of(scope, groups, |scope, group, members| {
             describe_group(
                 scope,
                 call,
                 group,
+                members,
                 #[inline(always)]
-                |_scope, op, _count| {
+                |_scope, members, op, _count| {
                     #[cfg(feature = "kernels")]
                     if shared.offer(_scope, &op, _count)? {
                         return Ok(());
                     }
-                    members.push(Some(op));
+                    members.push(op);
                     Ok(())
                 },
             )
@@ -70,9 +71,14 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
         // SAFETY: as in `gemm`, and each output is an exclusive borrow of its own.
         #[cfg(feature = "kernels")]
         let shared_route = unsafe { shared.launch(scope)? };
-        let route = shared_route.or(rest.is_empty().then_some(Route::Nothing));
+        let run_batch = |scope: &mut Scope<'_, '_>, op: &Gemm| match T::MIXED {
+            // SAFETY: as above.
+            None => unsafe { dispatch(scope, call.routine, op) },
+            // SAFETY: as above.
+            Some(formats) => unsafe { dispatch(scope, call.routine, &mixed(*op, formats)) },
+        };
         // SAFETY: as above.
-        rest.lend(|groups| unsafe {
+        let run_groups = |scope: &mut Scope<'_, '_>, groups: &[Group<'_, Gemm>]| unsafe {
             let Some(formats) = T::MIXED else { return dispatch(scope, call.routine, groups) };
             // What the vendors lack goes first, so that a missing compiler is met before any write.
             [false, true].into_iter().try_for_each(|is_plain| {
@@ -80,33 +86,55 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
                 let mut problems = problems.filter(|op| op.is_plain() == is_plain);
                 problems.try_for_each(|op| dispatch(scope, call.routine, &op))
             })
-        })?;
-        if let Some(route) = route {
+        };
+        if shared_route.is_none() || !rest.is_empty() {
+            rest.run(scope, call, run_batch, run_groups)?;
+        }
+        if let Some(route) = shared_route {
             scope.report(call.routine, route);
         }
         Ok(())
     })
 }
 
-/// Enlists each member, and calls `push` with those that have work and with their number.
+/// Enlists the group. Unless it is a batch, calls `push` with each member that has work, and with
+/// their number.
 #[inline(always)]
 fn describe_group<'env, T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, 'env>, call: Call, group: &'env mut GemmGroup<'_, '_, T, U>,
-    mut push: impl FnMut(&mut Scope<'_, 'env>, Gemm, usize) -> Result<()>,
+    members: &mut Members<Gemm>,
+    mut push: impl FnMut(&mut Scope<'_, 'env>, &mut Members<Gemm>, Gemm, usize) -> Result<()>,
 ) -> Result<()> {
     let count = group.c.len();
-    call.check_counts(("c", count), [("a", group.a.len()), ("b", group.b.len())])?;
-    let Some(shape) = ordinary_shape(call.layout, group) else {
-        return describe_each(scope, call, group, &mut push);
-    };
-    for ((a, b), c) in group.a.iter().zip(group.b).zip(group.c.iter_mut()) {
-        let blame = |name| move |error: Error| error.blame(call.routine, name);
-        let a = scope.read(a).map_err(blame("a"))?.as_ptr().cast_mut().cast();
-        let b = scope.read(b).map_err(blame("b"))?.as_ptr().cast_mut().cast();
-        let c = scope.write(c).map_err(blame("c"))?.as_ptr().cast();
-        push(scope, shape.at([a, b, c]).turned(), count)?;
+    if members.wants_batch(count)
+        // SAFETY: the group is borrowed exclusively, and is given up if it is a batch.
+        && unsafe { members.add_batch(scope, call, slices(group), &describer(group)) }
+    {
+        return Ok(());
     }
-    Ok(())
+    let Some(shape) = ordinary_shape(call.layout, group) else {
+        return describe_each(scope, call, group, &mut |scope, op| push(scope, members, op, count));
+    };
+    lists(group).enlist_each(
+        scope,
+        call,
+        #[inline(always)]
+        |scope, [a, b], c| push(scope, members, shape.at([a, b, c]).turned(), count),
+    )
+}
+
+#[inline(always)]
+fn lists<'env, 'a, T: MultipliesInto<U>, U: Element>(
+    group: &'env mut GemmGroup<'_, 'a, T, U>,
+) -> Lists<'env, 'a, T, U, 2> {
+    Lists { inputs: [("a", group.a), ("b", group.b)], output: ("c", group.c) }
+}
+
+#[inline(always)]
+fn slices<'g, 'a, T: MultipliesInto<U>, U: Element>(
+    group: &'g GemmGroup<'_, 'a, T, U>,
+) -> Slices<'g, 'a, T, U, 2> {
+    Slices { inputs: [group.a, group.b], outputs: group.c }
 }
 
 /// What the members share, if they plainly fit their slices and have terms to sum.
@@ -128,8 +156,8 @@ fn ordinary_shape<T: MultipliesInto<U>, U: Element>(
     let (b, b_span) = lines(layout, ty, transb, (k, n), ldb)?;
     let (c, c_span) = lines(layout, ty, Transpose::No, (m, n), ldc)?;
     let mut members = group.a.iter().zip(group.b).zip(group.c.iter());
-    let fits =
-        members.all(|((a, b), c)| a.len() >= a_span && b.len() >= b_span && c.len() >= c_span);
+    let fits = slices(group).counts_agree()
+        && members.all(|((a, b), c)| a.len() >= a_span && b.len() >= b_span && c.len() >= c_span);
     fits.then_some(Gemm { ty, m, n, k, batch: 1, alpha, a, b, beta, c })
 }
 
@@ -151,23 +179,32 @@ fn lines(
     (ld >= line).then_some((matrices, (rows - 1) * down + (cols - 1) * across + 1))
 }
 
-/// [`describe_group`] for any group, with the errors of a single product.
+/// Describes any of the group's members or a batch of them, with the errors of a single product.
+#[inline(always)]
+fn describer<'env, T: MultipliesInto<U>, U: Element>(
+    group: &GemmGroup<'_, '_, T, U>,
+) -> impl Describe<'env, Gemm, T, U, 2> + use<'env, T, U> {
+    let GemmGroup { transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, .. } = *group;
+    move |scope: &mut Scope<'_, 'env>, call: Call, ([a, b], c): Operands<'env, T, U, 2>| {
+        let a = call.input(A, a.0, transa, (m, k), lda, a.1)?;
+        let b = call.input(B, b.0, transb, (k, n), ldb, b.1)?;
+        let c = call.output(C, c.0, (m, n), ldc, c.1)?;
+        let (alpha, beta) = (Coefficient::Value(alpha), Coefficient::Value(beta));
+        let op = describe_as_given::<T::Factor, _, _, _, _, _>(scope, call, alpha, a, b, beta, c)?;
+        Ok(unless_idle(op).map(Gemm::turned))
+    }
+}
+
+/// [`describe_group`] for any group that is no batch.
 #[cold]
 #[inline(never)]
 fn describe_each<'env, T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, 'env>, call: Call, group: &'env mut GemmGroup<'_, '_, T, U>,
-    push: &mut impl FnMut(&mut Scope<'_, 'env>, Gemm, usize) -> Result<()>,
+    push: &mut impl FnMut(&mut Scope<'_, 'env>, Gemm) -> Result<()>,
 ) -> Result<()> {
-    let GemmGroup { transa, transb, m, n, k, alpha, lda, ldb, beta, ldc, .. } = *group;
-    let (alpha, beta, count) = (Coefficient::Value(alpha), Coefficient::Value(beta), group.c.len());
-    for ((a, b), c) in group.a.iter().zip(group.b).zip(group.c.iter_mut()) {
-        let a = call.input(A, a, transa, (m, k), lda, 0)?;
-        let b = call.input(B, b, transb, (k, n), ldb, 0)?;
-        let c = call.output(C, c, (m, n), ldc, 0)?;
-        let op = describe_as_given::<T::Factor, _, _, _, _, _>(scope, call, alpha, a, b, beta, c)?;
-        if let Some(op) = unless_idle(op) {
-            push(scope, op.turned(), count)?;
-        }
-    }
-    Ok(())
+    let (describe, lists) = (describer(group), lists(group));
+    lists.check_counts(call)?;
+    lists.each().try_for_each(|operands| {
+        describe(scope, call, operands)?.map_or(Ok(()), |op| push(scope, op))
+    })
 }

@@ -106,6 +106,12 @@ impl Order {
             .try_for_each(|(allocation, access)| self.enlist_across_queues(&allocation.0, *access))
     }
 
+    /// Whether this queue made `allocation`.
+    #[inline]
+    pub fn is_home_of(&self, allocation: &Allocation) -> bool {
+        self.is(&allocation.0.home)
+    }
+
     #[inline]
     fn is(&self, user: &User) -> bool {
         Arc::ptr_eq(&self.timeline, &user.timeline)

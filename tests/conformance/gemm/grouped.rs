@@ -143,9 +143,11 @@ fn more_products_than_a_table_holds() -> Result<()> {
         [count - 3, 2].into_iter().flat_map(|size| routed_queues().map(|it| (size, it)))
     {
         let (x, one, mut y) = (q.upload(&values)?, q.upload(&[1.0])?, q.zeros(values.len())?);
-        let a: Vec<_> = (0..count).map(|i| x.slice(4 * i..)).collect();
+        // In rising order they would be a strided batch, which needs no table.
+        let a: Vec<_> = (0..count).rev().map(|i| x.slice(4 * i..)).collect();
         let b = vec![one.slice(..); count];
         let mut c: Vec<_> = y.slice_mut(..).chunks(4).collect();
+        c.reverse();
         column_major::gemm_batch_grouped(&mut q, &mut doubling_by(size, &a, &b, &mut c))?;
         let has_vendor = !Need::Emulator.is_met();
         let is_vendor =
@@ -166,6 +168,7 @@ fn a_bad_group_after_a_full_table_stops_all() -> Result<()> {
         let (ones, mut y) = (q.upload(&[1.0; 4])?, q.zeros(4 * count + 3)?);
         let inputs = vec![ones.slice(..); count + 1];
         let mut c: Vec<_> = y.slice_mut(..).chunks(4).collect();
+        c[..count].reverse();
         let groups = &mut doubling_by(size, &inputs, &inputs, &mut c);
         assert_invalid(column_major::gemm_batch_grouped(&mut q, groups), "gemm_batch_grouped", "c");
         assert!(q.download(&y)?.iter().all(|&y| y == 0.0), "{routing:?}");
