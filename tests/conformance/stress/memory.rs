@@ -2,7 +2,7 @@
 
 use super::with_deadline;
 use crate::gemm::known::assert_full_precision;
-use crate::support::{Need, device, live_host_bytes, note, queue, tests};
+use crate::support::{device, live_host_bytes, note, queue, tests};
 use anyblas::blas::{Transpose::No, column_major};
 use anyblas::{Buffer, Error, PinnedBuffer, Queue, Result, Routing};
 use std::time::Instant;
@@ -23,21 +23,30 @@ fn process_bytes() -> [usize; 2] {
     [(); 2].map(|()| pages.next().expect("it has seven numbers") * page)
 }
 
-/// What the driver counts as taken of the device's memory, where it can be asked.
-fn device_bytes(q: &mut Queue) -> Result<Option<usize>> {
-    q.synchronize()?;
-    #[cfg(feature = "cuda")]
-    if Need::Cuda.is_met() {
-        use anyblas::HostTask;
-        let (mut free, mut total) = (0, 0);
-        // SAFETY: the device's context is current in a task, and the call writes two sizes.
-        let status = q.host_task(|_| unsafe {
-            Ok(cudarc::driver::sys::cuMemGetInfo_v2(&mut free, &mut total))
-        })?;
-        status.result().expect("the driver answers");
-        return Ok(Some(total - free));
-    }
-    Ok(None)
+/// The bytes in use in the pool that holds `buffer`, and all that the driver counts as taken once
+/// the pool has let go of the rest. How much it keeps depends on the timing of the frees.
+#[cfg(feature = "cuda")]
+fn cuda_bytes(q: &mut Queue, buffer: &Buffer<f32>) -> Result<[usize; 2]> {
+    use anyblas::HostTask;
+    use cudarc::driver::sys::{self, CUmemPool_attribute::*, CUpointer_attribute::*};
+    q.host_task(|scope| {
+        let address = scope.read(buffer)?.as_ptr() as u64;
+        let mut pool: sys::CUmemoryPool = std::ptr::null_mut();
+        let (mut used, mut free, mut total) = (0_u64, 0, 0);
+        let succeed = |status: sys::CUresult| status.result().expect("the driver answers");
+        // SAFETY: the device's context is current in a task, each call writes the types that it is
+        // given, and trimming touches only unused memory.
+        unsafe {
+            let (holder, in_use) =
+                (CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, CU_MEMPOOL_ATTR_USED_MEM_CURRENT);
+            succeed(sys::cuCtxSynchronize());
+            succeed(sys::cuPointerGetAttribute((&raw mut pool).cast(), holder, address));
+            succeed(sys::cuMemPoolGetAttribute(pool, in_use, (&raw mut used).cast()));
+            succeed(sys::cuMemPoolTrimTo(pool, 0));
+            succeed(sys::cuMemGetInfo_v2(&mut free, &mut total));
+        }
+        Ok([used as usize, total - free])
+    })
 }
 
 /// A queue and two buffers that outlast all the others.
@@ -73,18 +82,26 @@ impl Survivors {
         Ok(())
     }
 
-    /// The bytes in use after `visits` more: from Rust's allocator, resident, and on the device.
-    fn usage_after(&mut self, visits: usize) -> Result<[Option<usize>; 3]> {
+    /// The bytes in use after `visits` more: from Rust's allocator, resident, from the device's
+    /// pool, and on the device.
+    fn usage_after(&mut self, visits: usize) -> Result<[Option<usize>; 4]> {
         (0..visits).try_for_each(|_| self.visit())?;
-        let on_device = device_bytes(&mut self.q)?;
-        Ok([Some(live_host_bytes()), Some(process_bytes()[1]), on_device])
+        self.q.synchronize()?;
+        let [pooled, on_device] = match () {
+            #[cfg(feature = "cuda")]
+            () if crate::support::Need::Cuda.is_met() => {
+                cuda_bytes(&mut self.q, &self.ones)?.map(Some)
+            }
+            () => [None; 2],
+        };
+        Ok([Some(live_host_bytes()), Some(process_bytes()[1]), pooled, on_device])
     }
 }
 
 fn assert_no_growth(visits: usize) -> Result<()> {
     /// For each measure, what may come and go. The smallest leak would take 8 bytes a visit.
-    const SLACK: [(&str, isize); 3] =
-        [("allocated", 512), ("resident", 2 << 20), ("on the device", 0)];
+    const SLACK: [(&str, isize); 4] =
+        [("allocated", 512), ("resident", 2 << 20), ("from the pool", 0), ("on the device", 0)];
     let mut q = queue();
     let mut survivors = Survivors { ones: q.upload(&[1.0; 4])?, sum: q.zeros(4)?, q, visits: 0 };
     // By then the kernels are loaded, and each pool has seen every size.
