@@ -96,9 +96,9 @@ pub(crate) fn imatcopy_grouped<'a, T: Scalar>(
                     Ok(if stays_in_place(&op) { op.canonical() } else { Some(op) })
                 };
             // A batch may need a temporary of its own, which must not fail after another's change.
-            match members.is_alone {
-                true => members.add(scope, call, lists, member),
-                false => members.add_each(scope, call, lists, member),
+            match members.groups {
+                1 => members.add(scope, call, lists, member),
+                _ => members.add_each(scope, call, lists, member),
             }
         })?;
         // SAFETY: `describe` made each member, from an exclusive borrow of its own.

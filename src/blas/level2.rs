@@ -1,11 +1,11 @@
 //! Level 2: products with a vector, triangular solves and rank updates, over every storage.
 
 use super::args::{Call, Input, Matrix, Output, X, Y};
-use super::members::{Lists, submit_grouped};
+use super::members::{Lists, Work, submit_grouped};
 use super::submit::submit;
 use super::{Coefficient, Transpose};
 use crate::backend::ops::{
-    Action, Conjugate, Factor, Matrices, MatrixVector, Pattern, RankUpdate, Structure,
+    Action, Conjugate, Factor, Gemm, Matrices, MatrixVector, Pattern, RankUpdate, Structure,
     TriangularVector,
 };
 use crate::{HostTask, Result, Scalar, Scope, Slice, SliceMut};
@@ -82,7 +82,16 @@ pub struct GemvGroup<'g, 'a, T: Scalar> {
     pub incy: isize,
 }
 
-/// Runs the groups as products of matrices that have one column.
+/// In a group it is a product of matrices that have one column.
+impl Work for MatrixVector {
+    type Member = Gemm;
+
+    #[inline(always)]
+    fn as_member(&self) -> Option<Gemm> {
+        self.as_vendor_gemm()
+    }
+}
+
 pub(crate) fn gemv_grouped<T: Scalar>(
     queue: &mut impl HostTask, call: Call, groups: &mut [GemvGroup<'_, '_, T>],
 ) -> Result<()> {
@@ -101,7 +110,7 @@ pub(crate) fn gemv_grouped<T: Scalar>(
                     let strides = [a.1, x.1, y.1];
                     let (a, x, y) = ((a.0, pattern), (x.0, incx), (y.0, incy));
                     let product = Product { trans, alpha, a, x, beta, y, strides };
-                    Ok(product.describe(scope, call)?.and_then(|op| op.as_vendor_gemm()))
+                    product.describe(scope, call)
                 },
             )
         })

@@ -91,8 +91,8 @@ fn main() -> std::process::ExitCode {
         runtime::rocm::tests,
         runtime::selection::tests,
         runtime::transfers::tests,
-        #[cfg(all(feature = "kernels", target_os = "linux"))]
         spaced_groups::tests,
+        #[cfg(all(feature = "kernels", target_os = "linux"))]
         stress::cache::tests,
         #[cfg(feature = "kernels")]
         stress::fault::tests,

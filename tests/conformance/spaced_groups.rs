@@ -15,6 +15,7 @@ use fastrand::Rng;
 tests![
     a_lone_group_equals_its_members[AnyStrides],
     long_groups_equal_their_members[AnyStrides],
+    only_a_few_groups_are_batches[Compiler],
     a_short_member_is_refused_in_its_own_terms,
     a_bad_group_stops_an_earlier_batch,
     narrow_members_are_a_batch_too[AnyStrides],
@@ -128,6 +129,19 @@ fn a_lone_group_equals_its_members() -> Result<()> {
 /// Two batches, and a group that is too short to be one.
 fn long_groups_equal_their_members() -> Result<()> {
     check(&mut queue(), Layout::ColumnMajor, [2 * 1024 + 3, 1024]).map(drop)
+}
+
+/// Each batch might compile a kernel of its own.
+fn only_a_few_groups_are_batches() -> Result<()> {
+    let mut q = queue();
+    q.set_routing(Routing::PreferKernels);
+    for (groups, has_records) in [(8, false), (9, true)] {
+        let counts = [groups * 1024, 1024];
+        let (_, route) =
+            outcome(&mut q, "copy_batch_grouped", Layout::ColumnMajor, counts, Order::Rising)?;
+        assert_eq!(is_by_records(route), has_records, "{groups} groups went by {route:?}");
+    }
+    Ok(())
 }
 
 /// The error of a call whose output number `short` has one element, which must write nothing.

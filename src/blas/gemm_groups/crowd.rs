@@ -6,7 +6,7 @@ use super::{GemmGroup, ordinary_shape, slices};
 use crate::backend::ops::Groupable;
 use crate::blas::MultipliesInto;
 use crate::blas::args::Layout;
-use crate::blas::members::LEAST_BATCH;
+use crate::blas::members::wants_batch;
 use crate::kernels::{SharedLaunch, TinyProducts};
 use crate::runtime::ordering::Access;
 use crate::runtime::slice::Owner;
@@ -18,7 +18,7 @@ const PART: usize = 4096;
 const LEAST_PARTS: usize = 3;
 
 /// Gives `shared` all the groups, and enlists their memory. It gives none unless each is tiny and
-/// plainly valid, so that what is wrong is found in order. Nor does it if the first is a batch.
+/// plainly valid, so that what is wrong is found in order. Nor does it if any is a batch.
 pub(super) fn offer_all<T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, '_>, layout: Layout, groups: &[GemmGroup<'_, '_, T, U>],
     shared: &mut SharedLaunch,
@@ -27,7 +27,10 @@ pub(super) fn offer_all<T: MultipliesInto<U>, U: Element>(
     if groups.len() < LEAST_PARTS * part_len || !shared.is_open(scope) {
         return Ok(false);
     }
-    if groups[0].c.len() >= LEAST_BATCH && slices(&groups[0]).is_batch() {
+    let is_wanted = |count| wants_batch(groups.len(), count);
+    if is_wanted(usize::MAX)
+        && groups.iter().any(|it| is_wanted(it.c.len()) && slices(it).is_batch())
+    {
         return Ok(false);
     }
     let parts =

@@ -5,7 +5,7 @@ mod crowd;
 
 use super::args::{A, B, C, Call, Layout};
 use super::gemm::{describe_as_given, mixed, unless_idle};
-use super::members::{Describe, Lists, Members, Operands, Slices};
+use super::members::{Describe, Lists, Members, Operands, Slices, wants_batch};
 use super::routing::dispatch;
 use super::{Coefficient, MultipliesInto, Transpose};
 use crate::backend::ops::{Conjugate, Factor, Gemm, Group, Groupable, Matrices};
@@ -106,7 +106,7 @@ fn describe_group<'env, T: MultipliesInto<U>, U: Element>(
     mut push: impl FnMut(&mut Scope<'_, 'env>, &mut Members<Gemm>, Gemm, usize) -> Result<()>,
 ) -> Result<()> {
     let count = group.c.len();
-    if members.wants_batch(count)
+    if wants_batch(members.groups, count)
         // SAFETY: the group is borrowed exclusively, and is given up if it is a batch.
         && unsafe { members.add_batch(scope, call, slices(group), &describer(group)) }
     {

@@ -15,7 +15,32 @@ use lists::addresses;
 use std::ops::Range;
 
 /// Beside other groups, the records of fewer members cost about as much as a launch of their own.
-pub(crate) const LEAST_BATCH: usize = 1024;
+const LEAST_BATCH: usize = 1024;
+/// Each batch may compile a kernel for its shape, so a call of more groups than this has none.
+const MOST_GROUPS: usize = 8;
+
+/// Whether `count` members are better off as a batch, in a call of that many `groups`.
+#[inline(always)]
+pub(crate) fn wants_batch(groups: usize, count: usize) -> bool {
+    groups <= MOST_GROUPS && count >= if groups == 1 { 2 } else { LEAST_BATCH }
+}
+
+/// The work of one member of a group, or of a batch of them.
+pub(crate) trait Work: Copy {
+    type Member: Groupable;
+
+    /// The form in which a group holds it.
+    fn as_member(&self) -> Option<Self::Member>;
+}
+
+impl<Op: Groupable> Work for Op {
+    type Member = Self;
+
+    #[inline(always)]
+    fn as_member(&self) -> Option<Self> {
+        Some(*self)
+    }
+}
 
 /// Checks and enlists the operands and describes their work, if there is any.
 pub(crate) trait Describe<'env, Op, T, U, const N: usize>:
@@ -29,18 +54,18 @@ impl<'env, Op, T, U, const N: usize, F> Describe<'env, Op, T, U, N> for F where
 }
 
 /// The problems of a grouped call.
-pub(crate) struct Members<Op: Groupable> {
-    /// Whether the call has no other group.
-    pub is_alone: bool,
+pub(crate) struct Members<Op: Work> {
+    /// How many the call has.
+    pub groups: usize,
     batches: Vec<Op>,
-    origins: Vec<Op::Origins>,
+    origins: Vec<<Op::Member as Groupable>::Origins>,
     /// What the members of each other group share, and where their origins are.
-    shapes: Vec<(Op, Range<usize>)>,
+    shapes: Vec<(Op::Member, Range<usize>)>,
     /// What those of the current group share.
-    shared: Option<Op>,
+    shared: Option<Op::Member>,
 }
 
-impl<Op: Groupable> Members<Op> {
+impl<Op: Work> Members<Op> {
     /// The problems that `describe` finds in each group, unless it refuses any.
     #[inline(always)]
     pub fn of<'env, G>(
@@ -48,7 +73,7 @@ impl<Op: Groupable> Members<Op> {
         mut describe: impl FnMut(&mut Scope<'_, 'env>, &'env mut G, &mut Self) -> Result<()>,
     ) -> Result<Self> {
         let (count, batches, origins, shapes) = (groups.len(), Vec::new(), Vec::new(), Vec::new());
-        let mut members = Self { is_alone: count == 1, batches, origins, shapes, shared: None };
+        let mut members = Self { groups: count, batches, origins, shapes, shared: None };
         for (index, group) in groups.iter_mut().enumerate() {
             let first = members.origins.len();
             if let Err(error) = describe(scope, group, &mut members) {
@@ -65,7 +90,7 @@ impl<Op: Groupable> Members<Op> {
 
     /// Adds a problem, which differs from the rest of its group in its origins alone.
     #[inline(always)]
-    pub fn push(&mut self, op: Op) {
+    pub fn push(&mut self, op: Op::Member) {
         self.origins.push(op.origins());
         self.shared.get_or_insert(op);
     }
@@ -76,19 +101,13 @@ impl<Op: Groupable> Members<Op> {
         &mut self, scope: &mut Scope<'_, 'env>, call: Call, lists: Lists<'env, '_, T, U, N>,
         describe: impl Describe<'env, Op, T, U, N>,
     ) -> Result<()> {
-        if self.wants_batch(lists.count())
+        if wants_batch(self.groups, lists.count())
             // SAFETY: the lists hold that borrow, and are given up if they are a batch.
             && unsafe { self.add_batch(scope, call, lists.slices(), &describe) }
         {
             return Ok(());
         }
         self.add_each(scope, call, lists, describe)
-    }
-
-    /// Whether that many members are better off as a batch.
-    #[inline(always)]
-    pub fn wants_batch(&self, count: usize) -> bool {
-        count >= if self.is_alone { 2 } else { LEAST_BATCH }
     }
 
     /// Adds a group as a batch, if it is a valid one.
@@ -102,7 +121,7 @@ impl<Op: Groupable> Members<Op> {
         describe: &impl Describe<'env, Op, T, U, N>,
     ) -> bool {
         // SAFETY: the caller's promise, and the operands are described as that batch.
-        let operands = takes_any_batch(scope).then(|| unsafe { lists.as_batch() }).flatten();
+        let operands = unsafe { lists.as_batch() }.filter(|_| takes_any_batch(scope));
         let call = call.batched(lists.outputs.len());
         // After an error, the member at fault gives it again in its own terms.
         let op = operands.and_then(|operands| describe(scope, call, operands).ok());
@@ -131,7 +150,7 @@ impl<Op: Groupable> Members<Op> {
             });
         }
         for operands in lists.each() {
-            if let Some(op) = describe(scope, call, operands)? {
+            if let Some(op) = describe(scope, call, operands)?.and_then(|op| op.as_member()) {
                 self.push(op);
             }
         }
@@ -142,13 +161,14 @@ impl<Op: Groupable> Members<Op> {
     pub fn run(
         self, scope: &mut Scope<'_, '_>, call: Call,
         run_batch: impl Fn(&mut Scope<'_, '_>, &Op) -> Result<()>,
-        run_groups: impl FnOnce(&mut Scope<'_, '_>, &[Group<'_, Op>]) -> Result<()>,
+        run_groups: impl FnOnce(&mut Scope<'_, '_>, &[Group<'_, Op::Member>]) -> Result<()>,
     ) -> Result<()> {
         if self.is_empty() {
             scope.report(call.routine, Route::Nothing);
         }
         self.batches.iter().try_for_each(|op| run_batch(scope, op))?;
-        let group = |(op, range): (Op, Range<usize>)| Group { op, origins: &self.origins[range] };
+        let group =
+            |(op, range): (Op::Member, Range<usize>)| Group { op, origins: &self.origins[range] };
         let groups: Vec<_> = self.shapes.into_iter().map(group).collect();
         if groups.is_empty() { Ok(()) } else { run_groups(scope, &groups) }
     }
@@ -170,14 +190,14 @@ type Sources = [(usize, usize); 3];
 /// Work that is valid for every member, and where its origins lie. Describing each member would
 /// take many times as long as the device does over a tiny one.
 #[inline(never)]
-fn template<'env, Op: Groupable, T: Element, U: Element, const N: usize>(
+fn template<'env, Op: Work, T: Element, U: Element, const N: usize>(
     scope: &mut Scope<'_, 'env>, call: Call, lists: Slices<'_, 'env, T, U, N>,
     describe: &impl Describe<'env, Op, T, U, N>,
-) -> Option<(Op, Sources)> {
+) -> Option<(Op::Member, Sources)> {
     // SAFETY: these are a group's own lists, and the work is run only at its members' origins.
     let (inputs, output) = unsafe { lists.tightest() }?;
     let places = (inputs.map(|(input, _)| addresses(input)), [addresses(output.0.0)]);
-    let op = describe(scope, call, (inputs, output)).ok()??;
+    let op = describe(scope, call, (inputs, output)).ok()??.as_member()?;
     let mut sources = Sources::default();
     for (source, origin) in sources.iter_mut().zip(op.origins().as_ref()) {
         let lists = places.0.iter().chain(&places.1).enumerate();
@@ -194,12 +214,12 @@ fn template<'env, Op: Groupable, T: Element, U: Element, const N: usize>(
 /// # Safety
 ///
 /// Each problem is valid, writes nothing that another uses, and `describe` enlists all its memory.
-pub(crate) unsafe fn submit_grouped<'env, G, Op: Groupable + VendorWork + KernelWork>(
+pub(crate) unsafe fn submit_grouped<'env, G, Op: Work + VendorWork + KernelWork>(
     queue: &mut impl HostTask, call: Call, groups: &'env mut [G],
     describe: impl Fn(&mut Scope<'_, 'env>, &'env mut G, &mut Members<Op>) -> Result<()>,
 ) -> Result<()>
 where
-    for<'g> [Group<'g, Op>]: VendorWork + KernelWork,
+    for<'g> [Group<'g, Op::Member>]: VendorWork + KernelWork,
 {
     queue.host_task(|scope| {
         let scope = &mut scope.erased();

@@ -24,7 +24,7 @@ fn process_bytes() -> [usize; 2] {
 }
 
 /// The bytes in use in the pool that holds `buffer`, and all that the driver counts as taken once
-/// the pool has let go of the rest. How much it keeps depends on the timing of the frees.
+/// the pool has let go of the freed memory that it keeps in reserve.
 #[cfg(feature = "cuda")]
 fn cuda_bytes(q: &mut Queue, buffer: &Buffer<f32>) -> Result<[usize; 2]> {
     use anyblas::HostTask;
