@@ -7,7 +7,7 @@
 
 use super::args::Call;
 use super::map::Mapping;
-use super::members::{Lists, submit_grouped};
+use super::members::{Lists, Operands, submit_grouped};
 use super::{Side, Transpose};
 use crate::{HostTask, Result, Scalar, Slice, SliceMut};
 
@@ -71,108 +71,106 @@ pub struct ImatcopyGroup<'g, 'a, T: Scalar> {
     pub ldb: usize,
 }
 
-pub(crate) fn axpy_grouped<T: Scalar>(
-    queue: &mut impl HostTask, call: Call, groups: &mut [AxpyGroup<'_, '_, T>],
+/// Runs groups that `split` into their shared arguments and their lists. `mapping` joins the two
+/// again for one member, or for a batch at the strides that it is given.
+fn map_grouped<'env, 'a: 'env, G, Arguments: Copy, T: Scalar, const N: usize>(
+    queue: &mut impl HostTask, call: Call, groups: &'env mut [G],
+    split: impl Fn(&'env mut G) -> (Arguments, Lists<'env, 'a, T, T, N>),
+    mapping: impl Fn(Call, Arguments, Operands<'env, T, T, N>) -> Result<Mapping<'env, T>>,
 ) -> Result<()> {
     // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
     unsafe {
         submit_grouped(queue, call, groups, |scope, group, members| {
-            let AxpyGroup { n, alpha, incx, incy, .. } = *group;
-            let lists = Lists { inputs: [("x", group.x)], output: ("y", group.y) };
+            let (arguments, lists) = split(group);
             members.add(
                 scope,
                 call,
                 lists,
                 #[inline(always)]
-                |scope, call, ([x], y)| {
-                    let (alpha, one) = (alpha.into(), T::one().into());
-                    let mapping =
-                        Mapping::axpby(call, n, alpha, x.0, incx, x.1, one, y.0, incy, y.1);
-                    Ok(mapping?.describe(scope, call)?.canonical())
+                |scope, call, operands| {
+                    Ok(mapping(call, arguments, operands)?.describe(scope, call)?.canonical())
                 },
             )
         })
     }
+}
+
+pub(crate) fn axpy_grouped<T: Scalar>(
+    queue: &mut impl HostTask, call: Call, groups: &mut [AxpyGroup<'_, '_, T>],
+) -> Result<()> {
+    map_grouped(
+        queue,
+        call,
+        groups,
+        |group| {
+            let AxpyGroup { n, alpha, incx, incy, .. } = *group;
+            ((n, alpha, incx, incy), Lists { inputs: [("x", group.x)], output: ("y", group.y) })
+        },
+        #[inline(always)]
+        |call, (n, alpha, incx, incy), ([x], y)| {
+            let one = T::one().into();
+            Mapping::axpby(call, n, alpha.into(), x.0, incx, x.1, one, y.0, incy, y.1)
+        },
+    )
 }
 
 pub(crate) fn copy_grouped<T: Scalar>(
     queue: &mut impl HostTask, call: Call, groups: &mut [CopyGroup<'_, '_, T>],
 ) -> Result<()> {
-    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
-    unsafe {
-        submit_grouped(queue, call, groups, |scope, group, members| {
+    map_grouped(
+        queue,
+        call,
+        groups,
+        |group| {
             let CopyGroup { n, incx, incy, .. } = *group;
-            let lists = Lists { inputs: [("x", group.x)], output: ("y", group.y) };
-            members.add(
-                scope,
-                call,
-                lists,
-                #[inline(always)]
-                |scope, call, ([x], y)| {
-                    let (one, zero) = (T::one().into(), T::zero().into());
-                    let mapping =
-                        Mapping::axpby(call, n, one, x.0, incx, x.1, zero, y.0, incy, y.1);
-                    Ok(mapping?.describe(scope, call)?.canonical())
-                },
-            )
-        })
-    }
+            ((n, incx, incy), Lists { inputs: [("x", group.x)], output: ("y", group.y) })
+        },
+        #[inline(always)]
+        |call, (n, incx, incy), ([x], y)| {
+            let (one, zero) = (T::one().into(), T::zero().into());
+            Mapping::axpby(call, n, one, x.0, incx, x.1, zero, y.0, incy, y.1)
+        },
+    )
 }
 
 pub(crate) fn dgmm_grouped<T: Scalar>(
     queue: &mut impl HostTask, call: Call, groups: &mut [DgmmGroup<'_, '_, T>],
 ) -> Result<()> {
-    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
-    unsafe {
-        submit_grouped(queue, call, groups, |scope, group, members| {
+    map_grouped(
+        queue,
+        call,
+        groups,
+        |group| {
             let DgmmGroup { left_right: side, m, n, lda, incx, ldc, .. } = *group;
-            let lists = Lists { inputs: [("a", group.a), ("x", group.x)], output: ("c", group.c) };
-            members.add(
-                scope,
-                call,
-                lists,
-                #[inline(always)]
-                |scope, call, ([a, x], c)| {
-                    let mapping = Mapping::dgmm(
-                        call, side, m, n, a.0, lda, a.1, x.0, incx, x.1, c.0, ldc, c.1,
-                    );
-                    Ok(mapping?.describe(scope, call)?.canonical())
-                },
+            (
+                (side, m, n, lda, incx, ldc),
+                Lists { inputs: [("a", group.a), ("x", group.x)], output: ("c", group.c) },
             )
-        })
-    }
+        },
+        #[inline(always)]
+        |call, (side, m, n, lda, incx, ldc), ([a, x], c)| {
+            Mapping::dgmm(call, side, m, n, a.0, lda, a.1, x.0, incx, x.1, c.0, ldc, c.1)
+        },
+    )
 }
 
 pub(crate) fn omatcopy_grouped<T: Scalar>(
     queue: &mut impl HostTask, call: Call, groups: &mut [OmatcopyGroup<'_, '_, T>],
 ) -> Result<()> {
-    // SAFETY: each member is a checked and enlisted mapping, whose output is a borrow of its own.
-    unsafe {
-        submit_grouped(queue, call, groups, |scope, group, members| {
+    map_grouped(
+        queue,
+        call,
+        groups,
+        |group| {
             let OmatcopyGroup { trans, m, n, alpha, lda, ldb, .. } = *group;
-            let lists = Lists { inputs: [("a", group.a)], output: ("b", group.b) };
-            members.add(
-                scope,
-                call,
-                lists,
-                #[inline(always)]
-                |scope, call, ([a], b)| {
-                    let mapping = Mapping::omatcopy(
-                        call,
-                        trans,
-                        m,
-                        n,
-                        alpha.into(),
-                        a.0,
-                        lda,
-                        a.1,
-                        b.0,
-                        ldb,
-                        b.1,
-                    );
-                    Ok(mapping?.describe(scope, call)?.canonical())
-                },
+            (
+                (trans, m, n, alpha, lda, ldb),
+                Lists { inputs: [("a", group.a)], output: ("b", group.b) },
             )
-        })
-    }
+        },
+        #[inline(always)]
+        |call, (trans, m, n, alpha, lda, ldb), ([a], b)| {
+            Mapping::omatcopy(call, trans, m, n, alpha.into(), a.0, lda, a.1, b.0, ldb, b.1)
+        },
+    )
 }

@@ -6,7 +6,7 @@ use super::{GemmGroup, ordinary_shape, slices};
 use crate::backend::ops::Groupable;
 use crate::blas::MultipliesInto;
 use crate::blas::args::Layout;
-use crate::blas::members::wants_batch;
+use crate::blas::members::{MOST_GROUPS, wants_batch};
 use crate::kernels::{SharedLaunch, TinyProducts};
 use crate::runtime::ordering::Access;
 use crate::runtime::slice::Owner;
@@ -27,10 +27,8 @@ pub(super) fn offer_all<T: MultipliesInto<U>, U: Element>(
     if groups.len() < LEAST_PARTS * part_len || !shared.is_open(scope) {
         return Ok(false);
     }
-    let is_wanted = |count| wants_batch(groups.len(), count);
-    if is_wanted(usize::MAX)
-        && groups.iter().any(|it| is_wanted(it.c.len()) && slices(it).is_batch())
-    {
+    let mut first_few = groups.iter().take(MOST_GROUPS);
+    if first_few.any(|group| wants_batch(groups.len(), group.c.len()) && slices(group).is_batch()) {
         return Ok(false);
     }
     let parts =

@@ -17,7 +17,7 @@ use std::ops::Range;
 /// Beside other groups, the records of fewer members cost about as much as a launch of their own.
 const LEAST_BATCH: usize = 1024;
 /// Each batch may compile a kernel for its shape, so a call of more groups than this has none.
-const MOST_GROUPS: usize = 8;
+pub(crate) const MOST_GROUPS: usize = 8;
 
 /// Whether `count` members are better off as a batch, in a call of that many `groups`.
 #[inline(always)]
