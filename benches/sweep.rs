@@ -1,6 +1,7 @@
 //! Checks and times many cases beside the vendor and the hardware's floor.
 //!
-//! `cargo bench --bench sweep -- DEVICE CASES.csv [--arrays]`. docs/performance.md has the format.
+//! `cargo bench --bench sweep -- DEVICE CASES.csv [--arrays] [--lists]`. docs/performance.md has
+//! the format.
 
 mod support;
 
@@ -10,7 +11,7 @@ use std::process::ExitCode;
 use support::case::{COLUMNS, Case};
 use support::jobs::Job;
 use support::{
-    Number, Operands, Outcome, Peer, arrays, compare, narrow, our_runner, random, sample,
+    Number, Operands, Outcome, Peer, arrays, compare, lists, narrow, our_runner, random, sample,
     seconds_per_call, time_calls,
 };
 
@@ -19,16 +20,18 @@ fn main() -> ExitCode {
         std::env::args().skip(1).partition(|argument| argument.starts_with("--"));
     let [device, cases] = &arguments[..] else {
         // Plain `cargo bench` comes here, with or without a filter for the other benchmarks.
-        println!("# usage: cargo bench --bench sweep -- DEVICE CASES.csv [--arrays]");
+        println!("# usage: cargo bench --bench sweep -- DEVICE CASES.csv [--arrays] [--lists]");
         return ExitCode::SUCCESS;
     };
-    sweep(device, cases, flags.iter().any(|flag| flag == "--arrays")).unwrap_or_else(|error| {
+    sweep(device, cases, &flags).unwrap_or_else(|error| {
         eprintln!("{error}");
         ExitCode::FAILURE
     })
 }
 
-fn sweep(device: &str, cases: &str, times_arrays: bool) -> Outcome<ExitCode> {
+fn sweep(device: &str, cases: &str, flags: &[String]) -> Outcome<ExitCode> {
+    let [times_arrays, times_lists] =
+        ["--arrays", "--lists"].map(|flag| flags.contains(&flag.into()));
     let cases = Case::read_all(cases)?;
     let device = Device::select(device)?;
     if !device.info().borrows_host_memory {
@@ -39,14 +42,18 @@ fn sweep(device: &str, cases: &str, times_arrays: bool) -> Outcome<ExitCode> {
         })?;
     }
     let mut sweep = Sweep::new(&device)?;
-    let last = if times_arrays { ",array_us" } else { "" };
-    println!("{},ours_us,vendor_us,floor_us{last}", COLUMNS.join(","));
+    let mut columns = [&COLUMNS[..], &["ours_us,vendor_us,floor_us"]].concat();
+    columns.extend(times_arrays.then_some("array_us"));
+    columns.extend(times_lists.then_some(lists::COLUMNS));
+    println!("{}", columns.join(","));
     let mut code = ExitCode::SUCCESS;
     for case in &cases {
         let seconds = sweep.measure_any(case).and_then(|seconds| {
             let array =
                 times_arrays.then(|| arrays::measure(&mut sweep.queue, case)).transpose()?;
-            Ok(seconds.into_iter().chain(array))
+            let lists =
+                times_lists.then(|| lists::measure(&mut sweep.queue, &mut sweep.peers, case));
+            Ok(seconds.into_iter().chain(array).chain(lists.transpose()?.into_iter().flatten()))
         });
         match seconds {
             Ok(seconds) => {

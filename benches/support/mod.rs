@@ -10,6 +10,7 @@ pub mod cublas;
 pub mod cusolver;
 mod host_blas;
 pub mod jobs;
+pub mod lists;
 pub mod narrow;
 pub mod raw;
 
@@ -64,6 +65,17 @@ impl Peer {
         match self {
             #[cfg(feature = "cuda-backend")]
             Self::Cublas(cublas) => cublas.runner(job, operands),
+            Self::Host(blas) => blas.runner(job, operands),
+        }
+    }
+
+    /// The same on lists of pointers, which are on the device beforehand.
+    pub fn runner_on_lists<'a, T: Number>(
+        &'a mut self, job: &'a Job<T>, operands: &'a mut Operands<T>,
+    ) -> Option<Runner<'a>> {
+        match self {
+            #[cfg(feature = "cuda-backend")]
+            Self::Cublas(cublas) => cublas.runner_in(raw::Form::Listed, job, operands),
             Self::Host(blas) => blas.runner(job, operands),
         }
     }

@@ -10,7 +10,7 @@ tests![
     every_form_is_right_in_each_mode<T>,
     halves_keep_each_element_accurate[Compiler],
     halves_pass_on_infinities_and_nan[Compiler],
-    huge_halves_span_blocks_and_panels[Gpu],
+    huge_halves_span_blocks_and_panels[Gpu, Compiler],
     tf32_reaches_only_the_products_that_ask[Cuda],
 ];
 
