@@ -86,6 +86,7 @@ pub(crate) fn imatcopy_grouped<'a, T: Scalar>(
 ) -> Result<()> {
     queue.host_task(|scope| {
         let scope = &mut scope.erased();
+        let is_alone = groups.len() == 1;
         let members = Members::of(scope, groups, |scope, group, members| {
             let ImatcopyGroup { trans, m, n, alpha, lda, ldb, .. } = *group;
             let lists = Lists::<T, T, 0> { inputs: [], output: ("ab", group.ab) };
@@ -96,10 +97,10 @@ pub(crate) fn imatcopy_grouped<'a, T: Scalar>(
                     Ok(if stays_in_place(&op) { op.canonical() } else { Some(op) })
                 };
             // A batch may need a temporary of its own, which must not fail after another's change.
-            match members.groups {
-                1 => members.add(scope, call, lists, member),
-                _ => members.add_each(scope, call, lists, member),
+            if !is_alone {
+                members.least_batch = usize::MAX;
             }
+            members.add(scope, call, lists, member)
         })?;
         // SAFETY: `describe` made each member, from an exclusive borrow of its own.
         unsafe {

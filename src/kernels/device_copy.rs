@@ -48,15 +48,6 @@ impl Words {
     pub(super) fn as_slice(&self) -> &[u64] {
         &self.0
     }
-
-    /// Moves the words of `other` to the end of these.
-    pub(super) fn append(&mut self, other: &mut Self) {
-        self.0.append(&mut other.0);
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.0.clear();
-    }
 }
 
 /// A kernel's way through its [`Words`].

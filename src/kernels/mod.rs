@@ -35,7 +35,7 @@ mod parts;
 mod values;
 mod views;
 
-pub(crate) use blas::{KernelWork, SharedLaunch, TinyProducts, multiply_halves};
+pub(crate) use blas::{KernelWork, SharedLaunch, TinyProducts, multiply_halves, share_a_launch};
 pub use cubecl_core as cubecl;
 pub use device_copy::{DeviceCopy, WordReader, Words};
 pub use launch::*;

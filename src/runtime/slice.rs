@@ -31,6 +31,7 @@ unsafe impl<T: Element> Sync for Slice<'_, T> {}
 
 /// Elements to write: `&mut buffer`, [`Buffer::slice_mut`](crate::Buffer::slice_mut), or on the
 /// CPU an ordinary `&mut [T]`.
+#[repr(transparent)]
 pub struct SliceMut<'a, T>(pub(crate) Slice<'a, T>, PhantomData<fn(T) -> T>);
 
 impl<'a, T: Element> Slice<'a, T> {
@@ -104,6 +105,13 @@ impl<'a, T: Element> SliceMut<'a, T> {
     #[inline]
     pub(crate) unsafe fn assume_unique(slice: Slice<'a, T>) -> Self {
         Self(slice, PhantomData)
+    }
+
+    /// Where each of `list` lies.
+    #[inline]
+    pub(crate) fn peek(list: &[Self]) -> &[Slice<'a, T>] {
+        // SAFETY: the two types have one layout.
+        unsafe { std::slice::from_raw_parts(list.as_ptr().cast(), list.len()) }
     }
 
     /// The number of elements.

@@ -18,6 +18,7 @@ tests![
     only_a_few_groups_are_batches[Compiler],
     a_short_member_is_refused_in_its_own_terms,
     a_bad_group_stops_an_earlier_batch,
+    all_cores_find_one_odd_member[Cpu],
     narrow_members_are_a_batch_too[AnyStrides],
 ];
 
@@ -176,6 +177,26 @@ fn a_bad_group_stops_an_earlier_batch() -> Result<()> {
     for routine in ROUTINES {
         let problem = refusal(&mut q, routine, [1025, 1024, 1024])?;
         assert!(problem.contains("group 1"), "{problem}");
+    }
+    Ok(())
+}
+
+/// So many are surveyed in parts.
+fn all_cores_find_one_odd_member() -> Result<()> {
+    let (count, mut q) = (25_000, queue());
+    let values = Vec::from_iter((0..count).map(|index| index as f32));
+    let (x, other) = (q.upload(&values)?, q.upload(&[-1.0])?);
+    for odd in [4095, 4096, count - 1] {
+        refusal(&mut q, ROUTINES[1], [count, count, odd])?;
+        for (input, value) in [(x.slice(7..), 7.0), (other.slice(..), -1.0)] {
+            let (mut y, mut expected) = (q.zeros::<f32>(count)?, values.clone());
+            let mut inputs = Vec::from_iter((0..count).map(|index| x.slice(index..)));
+            (inputs[odd], expected[odd]) = (input, value);
+            let outputs = &mut Vec::from_iter(y.slice_mut(..).chunks(1));
+            let group = CopyGroup { n: 1, x: &inputs, incx: 1, y: outputs, incy: 1 };
+            column_major::copy_batch_grouped(&mut q, &mut [group])?;
+            assert!(q.download(&y)? == expected, "member {odd}");
+        }
     }
     Ok(())
 }

@@ -2,11 +2,10 @@
 //!
 //! One core takes longer to check a product than the device takes to compute it.
 
-use super::{GemmGroup, ordinary_shape, slices};
+use super::{GemmGroup, LONG_GROUP, ordinary_shape};
 use crate::backend::ops::Groupable;
 use crate::blas::MultipliesInto;
 use crate::blas::args::Layout;
-use crate::blas::members::{MOST_GROUPS, wants_batch};
 use crate::kernels::{SharedLaunch, TinyProducts};
 use crate::runtime::ordering::Access;
 use crate::runtime::slice::Owner;
@@ -18,17 +17,14 @@ const PART: usize = 4096;
 const LEAST_PARTS: usize = 3;
 
 /// Gives `shared` all the groups, and enlists their memory. It gives none unless each is tiny and
-/// plainly valid, so that what is wrong is found in order. Nor does it if any is a batch.
+/// plainly valid, so that what is wrong is found in order.
 pub(super) fn offer_all<T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, '_>, layout: Layout, groups: &[GemmGroup<'_, '_, T, U>],
     shared: &mut SharedLaunch,
 ) -> Result<bool> {
-    let part_len = PART.div_ceil(groups.first().map_or(0, |group| group.c.len()).max(1));
-    if groups.len() < LEAST_PARTS * part_len || !shared.is_open(scope) {
-        return Ok(false);
-    }
-    let mut first_few = groups.iter().take(MOST_GROUPS);
-    if first_few.any(|group| wants_batch(groups.len(), group.c.len()) && slices(group).is_batch()) {
+    let size = groups.first().map_or(0, |group| group.c.len());
+    let part_len = PART.div_ceil(size.max(1));
+    if size >= LONG_GROUP || groups.len() < LEAST_PARTS * part_len || !shared.is_open(scope) {
         return Ok(false);
     }
     let parts =

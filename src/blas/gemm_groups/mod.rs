@@ -5,11 +5,14 @@ mod crowd;
 
 use super::args::{A, B, C, Call, Layout};
 use super::gemm::{describe_as_given, mixed, unless_idle};
-use super::members::{Describe, Lists, Members, Operands, Slices, wants_batch};
+use super::members::{Describe, Lists, Members, Operands};
 use super::routing::dispatch;
 use super::{Coefficient, MultipliesInto, Transpose};
 use crate::backend::ops::{Conjugate, Factor, Gemm, Group, Groupable, Matrices};
 use crate::{Element, HostTask, Result, Scalar, ScalarType, Scope, Slice, SliceMut};
+
+/// With this many members, a group repays a description that they share.
+const LONG_GROUP: usize = 32;
 
 /// Products of one shape, for `gemm_batch_grouped`: `c[i] ← alpha·op(a[i])·op(b[i]) + beta·c[i]`.
 ///
@@ -41,7 +44,8 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
         #[cfg(feature = "kernels")]
         let mut shared = {
             let shapes = groups.iter().map(|group| [group.m, group.n, group.k, group.c.len()]);
-            crate::kernels::SharedLaunch::new(scope, T::Factor::TYPE, T::MIXED, shapes)
+            let encoding = T::MIXED.map_or(T::Factor::TYPE.into(), Into::into);
+            crate::kernels::SharedLaunch::new(scope, T::Factor::TYPE, encoding, shapes)
         };
         #[cfg(feature = "kernels")]
         let groups = match crowd::offer_all(scope, call.layout, groups, &mut shared)? {
@@ -80,6 +84,14 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
         // SAFETY: as above.
         let run_groups = |scope: &mut Scope<'_, '_>, groups: &[Group<'_, Gemm>]| unsafe {
             let Some(formats) = T::MIXED else { return dispatch(scope, call.routine, groups) };
+            #[cfg(feature = "kernels")]
+            let groups = &if scope.routing() == crate::Routing::PreferVendor {
+                groups.to_vec()
+            } else {
+                let (route, rest) = crate::kernels::share_a_launch(scope, formats.into(), groups)?;
+                route.inspect(|&route| scope.report(call.routine, route));
+                rest
+            };
             // What the vendors lack goes first, so that a missing compiler is met before any write.
             [false, true].into_iter().try_for_each(|is_plain| {
                 let problems = groups.iter().flat_map(Group::problems).map(|op| mixed(op, formats));
@@ -97,8 +109,8 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
     })
 }
 
-/// Enlists the group. Unless it is a batch, calls `push` with each member that has work, and with
-/// their number.
+/// Enlists the group. If it is a short one among others, calls `push` with each member that has
+/// work, and with their number.
 #[inline(always)]
 fn describe_group<'env, T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, 'env>, call: Call, group: &'env mut GemmGroup<'_, '_, T, U>,
@@ -106,11 +118,9 @@ fn describe_group<'env, T: MultipliesInto<U>, U: Element>(
     mut push: impl FnMut(&mut Scope<'_, 'env>, &mut Members<Gemm>, Gemm, usize) -> Result<()>,
 ) -> Result<()> {
     let count = group.c.len();
-    if wants_batch(members.groups, count)
-        // SAFETY: the group is borrowed exclusively, and is given up if it is a batch.
-        && unsafe { members.add_batch(scope, call, slices(group), &describer(group)) }
-    {
-        return Ok(());
+    if count >= members.least_batch.min(LONG_GROUP) {
+        let describe = describer(group);
+        return members.add(scope, call, lists(group), describe);
     }
     let Some(shape) = ordinary_shape(call.layout, group) else {
         return describe_each(scope, call, group, &mut |scope, op| push(scope, members, op, count));
@@ -128,13 +138,6 @@ fn lists<'env, 'a, T: MultipliesInto<U>, U: Element>(
     group: &'env mut GemmGroup<'_, 'a, T, U>,
 ) -> Lists<'env, 'a, T, U, 2> {
     Lists { inputs: [("a", group.a), ("b", group.b)], output: ("c", group.c) }
-}
-
-#[inline(always)]
-fn slices<'g, 'a, T: MultipliesInto<U>, U: Element>(
-    group: &'g GemmGroup<'_, 'a, T, U>,
-) -> Slices<'g, 'a, T, U, 2> {
-    Slices { inputs: [group.a, group.b], outputs: group.c }
 }
 
 /// What the members share, if they plainly fit their slices and have terms to sum.
@@ -156,7 +159,7 @@ fn ordinary_shape<T: MultipliesInto<U>, U: Element>(
     let (b, b_span) = lines(layout, ty, transb, (k, n), ldb)?;
     let (c, c_span) = lines(layout, ty, Transpose::No, (m, n), ldc)?;
     let mut members = group.a.iter().zip(group.b).zip(group.c.iter());
-    let fits = slices(group).counts_agree()
+    let fits = [group.a.len(), group.b.len()] == [group.c.len(); 2]
         && members.all(|((a, b), c)| a.len() >= a_span && b.len() >= b_span && c.len() >= c_span);
     fits.then_some(Gemm { ty, m, n, k, batch: 1, alpha, a, b, beta, c })
 }
@@ -195,7 +198,7 @@ fn describer<'env, T: MultipliesInto<U>, U: Element>(
     }
 }
 
-/// [`describe_group`] for any group that is no batch.
+/// [`describe_group`] for any short group.
 #[cold]
 #[inline(never)]
 fn describe_each<'env, T: MultipliesInto<U>, U: Element>(

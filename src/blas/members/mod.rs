@@ -4,26 +4,21 @@
 //! the host a record for each, and gives them the kernels that are made for a shape.
 
 mod lists;
+mod survey;
 
-pub(crate) use lists::{Lists, Operands, Slices};
+pub(crate) use lists::{Lists, Operands};
 
 use super::args::Call;
 use super::routing::{KernelWork, VendorWork, dispatch};
 use crate::backend::ops::{Group, Groupable};
 use crate::{Element, HostTask, Result, Route, Routing, Scope};
-use lists::addresses;
 use std::ops::Range;
+use survey::{Source, Survey};
 
 /// Beside other groups, the records of fewer members cost about as much as a launch of their own.
 const LEAST_BATCH: usize = 1024;
 /// Each batch may compile a kernel for its shape, so a call of more groups than this has none.
-pub(crate) const MOST_GROUPS: usize = 8;
-
-/// Whether `count` members are better off as a batch, in a call of that many `groups`.
-#[inline(always)]
-pub(crate) fn wants_batch(groups: usize, count: usize) -> bool {
-    groups <= MOST_GROUPS && count >= if groups == 1 { 2 } else { LEAST_BATCH }
-}
+const MOST_GROUPS: usize = 8;
 
 /// The work of one member of a group, or of a batch of them.
 pub(crate) trait Work: Copy {
@@ -55,8 +50,8 @@ impl<'env, Op, T, U, const N: usize, F> Describe<'env, Op, T, U, N> for F where
 
 /// The problems of a grouped call.
 pub(crate) struct Members<Op: Work> {
-    /// How many the call has.
-    pub groups: usize,
+    /// The fewest members that are better off as a batch.
+    pub least_batch: usize,
     batches: Vec<Op>,
     origins: Vec<<Op::Member as Groupable>::Origins>,
     /// What the members of each other group share, and where their origins are.
@@ -73,7 +68,12 @@ impl<Op: Work> Members<Op> {
         mut describe: impl FnMut(&mut Scope<'_, 'env>, &'env mut G, &mut Self) -> Result<()>,
     ) -> Result<Self> {
         let (count, batches, origins, shapes) = (groups.len(), Vec::new(), Vec::new(), Vec::new());
-        let mut members = Self { groups: count, batches, origins, shapes, shared: None };
+        let least_batch = match count {
+            1 => 1,
+            ..=MOST_GROUPS => LEAST_BATCH,
+            _ => usize::MAX,
+        };
+        let mut members = Self { least_batch, batches, origins, shapes, shared: None };
         for (index, group) in groups.iter_mut().enumerate() {
             let first = members.origins.len();
             if let Err(error) = describe(scope, group, &mut members) {
@@ -101,60 +101,54 @@ impl<Op: Work> Members<Op> {
         &mut self, scope: &mut Scope<'_, 'env>, call: Call, lists: Lists<'env, '_, T, U, N>,
         describe: impl Describe<'env, Op, T, U, N>,
     ) -> Result<()> {
-        if wants_batch(self.groups, lists.count())
-            // SAFETY: the lists hold that borrow, and are given up if they are a batch.
-            && unsafe { self.add_batch(scope, call, lists.slices(), &describe) }
+        lists.check_counts(call)?;
+        if lists.count() >= self.least_batch.min(3)
+            // SAFETY: the lists are given up if it adds them.
+            && unsafe { self.add_at_once(scope, call, &lists, &describe)? }
         {
             return Ok(());
         }
-        self.add_each(scope, call, lists, describe)
-    }
-
-    /// Adds a group as a batch, if it is a valid one.
-    ///
-    /// # Safety
-    ///
-    /// The outputs are borrowed exclusively for `'env`, and are not added again.
-    #[inline(never)]
-    pub unsafe fn add_batch<'env, T: Element, U: Element, const N: usize>(
-        &mut self, scope: &mut Scope<'_, 'env>, call: Call, lists: Slices<'_, 'env, T, U, N>,
-        describe: &impl Describe<'env, Op, T, U, N>,
-    ) -> bool {
-        // SAFETY: the caller's promise, and the operands are described as that batch.
-        let operands = unsafe { lists.as_batch() }.filter(|_| takes_any_batch(scope));
-        let call = call.batched(lists.outputs.len());
-        // After an error, the member at fault gives it again in its own terms.
-        let op = operands.and_then(|operands| describe(scope, call, operands).ok());
-        op.map(|op| self.batches.extend(op)).is_some()
-    }
-
-    /// Adds each member of a group.
-    #[inline(always)]
-    pub fn add_each<'env, T: Element, U: Element, const N: usize>(
-        &mut self, scope: &mut Scope<'_, 'env>, call: Call, lists: Lists<'env, '_, T, U, N>,
-        describe: impl Describe<'env, Op, T, U, N>,
-    ) -> Result<()> {
-        lists.check_counts(call)?;
-        if lists.count() > 2
-            && let Some((op, sources)) = template(scope, call, lists.slices(), &describe)
-        {
-            self.shared = Some(op);
-            self.origins.reserve(lists.count());
-            return lists.enlist_each(scope, call, |_, inputs, output| {
-                let mut origins = op.origins();
-                for (origin, (list, offset)) in origins.as_mut().iter_mut().zip(sources) {
-                    *origin = inputs.get(list).unwrap_or(&output).wrapping_add(offset);
-                }
-                self.origins.push(origins);
-                Ok(())
-            });
-        }
+        // Here a member that is at fault gives the error in its own terms.
         for operands in lists.each() {
             if let Some(op) = describe(scope, call, operands)?.and_then(|op| op.as_member()) {
                 self.push(op);
             }
         }
         Ok(())
+    }
+
+    /// Adds a group by one description, if that is valid. One for each member would take many times
+    /// as long as the device does over a tiny one.
+    ///
+    /// # Safety
+    ///
+    /// The lists agree in a length that is not zero, and are not added again.
+    #[inline(never)]
+    unsafe fn add_at_once<'env, T: Element, U: Element, const N: usize>(
+        &mut self, scope: &mut Scope<'_, 'env>, call: Call, lists: &Lists<'env, '_, T, U, N>,
+        describe: &impl Describe<'env, Op, T, U, N>,
+    ) -> Result<bool> {
+        // SAFETY: the caller's promise.
+        let survey = unsafe { Survey::of(lists) };
+        if lists.count() >= self.least_batch
+            && let Some(operands) = survey.as_batch().filter(|_| takes_any_batch(scope))
+            && let Ok(batch) = describe(scope, call.batched(lists.count()), operands)
+        {
+            self.batches.extend(batch);
+            return Ok(true);
+        }
+        let op = describe(scope, call, survey.stand_ins()).ok().flatten();
+        let Some(op) = op.and_then(|op| op.as_member()) else { return Ok(false) };
+        let mut sources = [Source::default(); 3];
+        for (source, &origin) in sources.iter_mut().zip(op.origins().as_ref()) {
+            let Some(found) = survey.source_of(origin) else { return Ok(false) };
+            *source = found;
+        }
+        survey.enlist_others(scope, call)?;
+        let first = self.origins.len();
+        survey.list_origins(sources, &mut self.origins);
+        self.shared = Some(op.at(self.origins[first]));
+        Ok(true)
     }
 
     /// Runs each batch, and then the other groups if there are any.
@@ -182,31 +176,6 @@ impl<Op: Work> Members<Op> {
 fn takes_any_batch(scope: &Scope<'_, '_>) -> bool {
     scope.device().info().borrows_host_memory
         || (scope.routing() != Routing::PreferVendor && scope.device().compiler().is_ok())
-}
-
-/// For each origin of an operation, the list that it lies in and how many bytes into the member.
-type Sources = [(usize, usize); 3];
-
-/// Work that is valid for every member, and where its origins lie. Describing each member would
-/// take many times as long as the device does over a tiny one.
-#[inline(never)]
-fn template<'env, Op: Work, T: Element, U: Element, const N: usize>(
-    scope: &mut Scope<'_, 'env>, call: Call, lists: Slices<'_, 'env, T, U, N>,
-    describe: &impl Describe<'env, Op, T, U, N>,
-) -> Option<(Op::Member, Sources)> {
-    // SAFETY: these are a group's own lists, and the work is run only at its members' origins.
-    let (inputs, output) = unsafe { lists.tightest() }?;
-    let places = (inputs.map(|(input, _)| addresses(input)), [addresses(output.0.0)]);
-    let op = describe(scope, call, (inputs, output)).ok()??.as_member()?;
-    let mut sources = Sources::default();
-    for (source, origin) in sources.iter_mut().zip(op.origins().as_ref()) {
-        let lists = places.0.iter().chain(&places.1).enumerate();
-        let mut holders = lists.filter(|(_, place)| place.contains(&origin.addr()));
-        // Inputs that overlap leave it open which one an origin follows.
-        let (Some((list, place)), None) = (holders.next(), holders.next()) else { return None };
-        *source = (list, origin.addr() - place.start);
-    }
-    Some((op, sources))
 }
 
 /// Runs the problems that `describe` finds in each group, unless it refuses any.

@@ -12,7 +12,7 @@ mod program;
 mod reduce;
 mod table;
 
-pub(crate) use gemm::{SharedLaunch, TinyProducts, multiply_halves};
+pub(crate) use gemm::{SharedLaunch, TinyProducts, multiply_halves, share_a_launch};
 
 use crate::{Result, Route, Scope};
 

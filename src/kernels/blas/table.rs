@@ -1,83 +1,165 @@
 //! Hands a kernel more problems than its parameters could hold.
 
 use crate::backend::Direction;
+use crate::backend::ops::{Group, Groupable};
 use crate::kernels::compile::intrinsics::memory_at;
 use crate::kernels::device_copy::{Record, load_record};
 use crate::kernels::{DeviceCopy, Words};
 use crate::{Error, Result, Scope, device_copy};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
+use std::ops::Range;
 
 /// Small enough that the device starts on one table while the host fills the next.
-const MAX_TABLE_WORDS: usize = 1 << 17;
+const MAX_TABLE_WORDS: usize = 1 << 15;
 
-/// Entries of one size in device memory, each of which refers to a record that it shares.
-#[derive(CubeType, Clone, Copy)]
+/// An entry has the offsets of its record and of its origins, in words, and then its unit.
+const OFFSET_BITS: u64 = (2 * MAX_TABLE_WORDS).ilog2() as u64;
+/// The most units of one member.
+pub const MAX_UNITS: usize = 1 << 28;
+
+/// An entry for each work-group, after the records and origins that they refer to.
+#[derive(CubeType, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Table {
+    start: u64,
     entries: u64,
-    entry_bytes: u64,
     pub len: usize,
 }
 
-device_copy!(Table { entries, entry_bytes, len });
+device_copy!(Table { start, entries, len });
+
+/// A work-group's share of a problem.
+#[derive(CubeType)]
+pub struct Piece {
+    /// Where its origins are listed.
+    pub origins: u64,
+    pub unit: u32,
+}
 
 #[cube]
 impl Table {
-    /// Entry `index`, and its record.
-    pub fn get<Shared: Record, Entry: Record>(&self, index: usize) -> (Shared, Entry) {
-        let entry = self.entries + index as u64 * self.entry_bytes;
-        (load_record::<Shared>(memory_at::<u64>(entry)[0]), load_record::<Entry>(entry + 8))
+    /// This work-group's record and piece.
+    pub fn get<Shared: Record>(&self) -> (Shared, Piece) {
+        let entry = memory_at::<u64>(self.entries)[CUBE_POS_X as usize];
+        let mask = comptime!((1u64 << OFFSET_BITS) - 1);
+        let origins = self.start + 8 * ((entry >> OFFSET_BITS) & mask);
+        let piece = Piece { origins, unit: (entry >> comptime!(2 * OFFSET_BITS)) as u32 };
+        (load_record::<Shared>(self.start + 8 * (entry & mask)), piece)
     }
 }
 
-/// Packs `groups` of entries into the scratch memory, and calls `run` each time it is full.
-pub fn in_tables<Shared: DeviceCopy, Entry: DeviceCopy>(
-    scope: &mut Scope<'_, '_>, groups: impl Iterator<Item = (Shared, impl Iterator<Item = Entry>)>,
+#[cube]
+impl Piece {
+    /// Where an `address` of that operand of the record lies in this piece's problem.
+    pub fn locate(&self, #[comptime] operand: usize, address: u64) -> u64 {
+        memory_at::<u64>(self.origins)[operand] + address
+    }
+}
+
+/// Packs `groups` into the scratch memory, and calls `run` each time it is full.
+///
+/// `describe` is given a group's operation at null origins. It gives the record, and into how many
+/// units each member is cut, which is from 1 to [`MAX_UNITS`].
+pub fn in_tables<
+    'a,
+    Op: Groupable<Origins = [*mut u8; N]> + 'a,
+    const N: usize,
+    Shared: DeviceCopy,
+>(
+    scope: &mut Scope<'_, '_>, groups: impl Iterator<Item = &'a Group<'a, Op>>,
+    describe: impl Fn(&Op) -> (Shared, usize),
     mut run: impl FnMut(&mut Scope<'_, '_>, Table) -> Result<()>,
 ) -> Result<()> {
-    let scratch = scope.scratch();
-    // Half, so that the record and the entry that cross the mark always fit.
-    let capacity = MAX_TABLE_WORDS.min(scratch.len() / 16);
-    if capacity < 512 {
-        return Err(Error::Unsupported("grouped kernels without scratch memory"));
+    // Half, so that the member that crosses the mark always fits.
+    let capacity = MAX_TABLE_WORDS.min(enough_scratch(scope)?.len() / 16);
+    let mut draft = Draft::default();
+    for group in groups {
+        let (record, units) = describe(&group.op.at([std::ptr::null_mut(); N]));
+        let mut first = 0;
+        while first < units {
+            let (some, mut members) = (first..units.min(first + capacity / 2), group.origins);
+            while !members.is_empty() {
+                let room = (capacity - draft.len()).div_ceil(N + some.len());
+                let (now, later) = members.split_at(room.min(members.len()));
+                draft.add(&record, now, some.clone());
+                if draft.len() >= capacity {
+                    let table = draft.send(scope)?;
+                    run(scope, table)?;
+                }
+                members = later;
+            }
+            first = some.end;
+        }
     }
-    let start = scratch.cast::<u64>();
-    let mut flush = |records: &mut Words, entries: &mut Words, len: usize| {
-        let table = Table {
-            entries: start.wrapping_add(records.as_slice().len()) as u64,
-            entry_bytes: (size_of_val(entries.as_slice()) / len) as u64,
-            len,
+    if draft.len() == 0 {
+        return Ok(());
+    }
+    let table = draft.send(scope)?;
+    run(scope, table)
+}
+
+/// The scratch memory, if half of it holds a record and many members.
+pub fn enough_scratch(scope: &mut Scope<'_, '_>) -> Result<*mut [u8]> {
+    let scratch = Some(scope.scratch()).filter(|scratch| scratch.len() >= 8 << 10);
+    scratch.ok_or(Error::Unsupported("grouped kernels without scratch memory"))
+}
+
+/// A table on the host.
+#[derive(Default)]
+struct Draft {
+    words: Words,
+    entries: Vec<u64>,
+}
+
+impl Draft {
+    fn len(&self) -> usize {
+        self.words.0.len() + self.entries.len()
+    }
+
+    /// Adds those units of each member.
+    #[inline]
+    fn add<const N: usize>(
+        &mut self, record: &impl DeviceCopy, members: &[[*mut u8; N]], units: Range<usize>,
+    ) {
+        let record_offset = self.words.0.len();
+        record.store(&mut self.words);
+        let first = self.words.0.len();
+        self.words.0.extend(members.as_flattened().iter().map(|&origin| origin as u64));
+        let entry = |member: usize, unit: usize| {
+            let origins = (first + member * N) as u64;
+            record_offset as u64 | origins << OFFSET_BITS | (unit as u64) << (2 * OFFSET_BITS)
         };
-        records.append(entries);
-        let words = records.as_slice();
-        // SAFETY: the words fit in the scratch memory, and earlier users of it run first.
-        unsafe {
-            scope.copy(
-                Direction::Staged,
-                words.as_ptr().cast(),
-                start.cast(),
-                size_of_val(words),
-            )?
-        };
-        records.clear();
-        run(scope, table)
-    };
-    let (mut records, mut entries, mut len) = (Words::default(), Words::default(), 0);
-    for (record, members) in groups {
-        let mut address = None;
-        for entry in members {
-            entries.push(*address.get_or_insert_with(|| {
-                let address = start.wrapping_add(records.as_slice().len()) as u64;
-                record.store(&mut records);
-                address
-            }));
-            entry.store(&mut entries);
-            len += 1;
-            if records.as_slice().len() + entries.as_slice().len() >= capacity {
-                flush(&mut records, &mut entries, std::mem::take(&mut len))?;
-                address = None;
+        if units.len() == 1 {
+            self.entries.extend((0..members.len()).map(|member| entry(member, units.start)));
+        } else {
+            for member in 0..members.len() {
+                self.entries.extend(units.clone().map(|unit| entry(member, unit)));
             }
         }
     }
-    if len > 0 { flush(&mut records, &mut entries, len) } else { Ok(()) }
+
+    /// Moves the table to the scratch memory, which it fits.
+    fn send(&mut self, scope: &mut Scope<'_, '_>) -> Result<Table> {
+        let (start, words) = (scope.scratch().cast::<u64>(), &mut self.words.0);
+        let entries = start.wrapping_add(words.len()) as u64;
+        let table = Table { start: start as u64, entries, len: self.entries.len() };
+        words.append(&mut self.entries);
+        // SAFETY: the words fit in the scratch memory, and earlier users of it run first.
+        unsafe { send(scope, words, start)? };
+        words.clear();
+        Ok(table)
+    }
+}
+
+/// # Safety
+///
+/// This task may write that many `items` at `place`.
+pub unsafe fn send<T>(scope: &mut Scope<'_, '_>, items: &[T], place: *mut T) -> Result<()> {
+    match size_of_val(items) {
+        0 => Ok(()),
+        // SAFETY: the caller's promise.
+        bytes => unsafe {
+            scope.copy(Direction::Staged, items.as_ptr().cast(), place.cast(), bytes)
+        },
+    }
 }

@@ -107,7 +107,7 @@ pub(super) unsafe fn launch<P: Program>(
         return Err(refusal(program, reason));
     }
     let mut words = Words(std::mem::take(&mut scope.queue.launch_words));
-    words.clear();
+    words.0.clear();
     arguments.store(&mut words);
     // CubeCL ends the struct with the length of the null buffer.
     words.push(0);

@@ -2,17 +2,21 @@
 
 use super::case::{Case, Problem};
 use crate::support::{
-    Data, Draw, LAYOUTS, Layout, Need, Uploaded, assert_invalid, in_layout, routed_queues, tests,
+    Data, Draw, LAYOUTS, Layout, Need, Uploaded, assert_invalid, in_layout, queue, routed_queues,
+    tests,
 };
 use anyblas::blas::{GemmGroup, Transpose::No, column_major};
 use anyblas::{Complex64, Queue, Result, Route, Routing, Scalar, ScalarType};
 use fastrand::Rng;
+use std::ops::Range;
 
 tests![
     mixed_groups<T>,
     accuracy<T>,
     products_of_several_pieces<T>,
+    shared_descriptions<T>,
     narrow_products_of_several_pieces[AnyStrides],
+    misaligned_members_share_a_launch[Gpu, Compiler],
     more_products_than_a_table_holds,
     a_bad_group_after_a_full_table_stops_all,
     groups_with_no_work_take_no_route,
@@ -24,7 +28,7 @@ const SIDES: &[usize] = &[0, 1, 1, 2, 3, 4, 4, 5, 8, 9, 16, 33];
 struct Members(Case, Vec<Problem>);
 
 fn draw_group(
-    rng: &mut Rng, ty: ScalarType, layout: Layout, data: Data, sides: &[usize],
+    rng: &mut Rng, ty: ScalarType, layout: Layout, data: Data, sides: &[usize], sizes: Range<usize>,
 ) -> Members {
     let extents = [(); 3].map(|()| rng.pick(sides));
     let mut case = Case { layout, data, ..Case::draw(rng, extents, 1) };
@@ -36,7 +40,7 @@ fn draw_group(
         places.iter_mut().for_each(|place| place.offset += rng.usize(..shifts));
         Problem::new(rng, ty, case, places)
     };
-    Members(case, (0..rng.usize(..5)).map(|_| member(rng)).collect())
+    Members(case, (0..rng.usize(sizes)).map(|_| member(rng)).collect())
 }
 
 /// Makes one call for all `groups`, and returns each member's C buffer.
@@ -69,13 +73,21 @@ fn run<T: Scalar>(
     all_c.iter().map(|c| c.download(q)).collect()
 }
 
-fn check_calls<T: Scalar>(calls: usize, data: Data, sides: &[usize]) -> Result<()> {
+/// The groups of a call, and the members of each.
+type Counts = [Range<usize>; 2];
+
+const FEW: Counts = [1..6, 0..5];
+
+fn check_calls<T: Scalar>(
+    calls: usize, data: Data, sides: &[usize], [counts, sizes]: Counts,
+) -> Result<()> {
     let rng = &mut Rng::with_seed(T::TYPE as u64);
     let mut queues = routed_queues();
     for layout in LAYOUTS.repeat(calls) {
-        let count = rng.usize(1..6);
-        let groups: Vec<_> =
-            (0..count).map(|_| draw_group(rng, T::TYPE, layout, data, sides)).collect();
+        let count = rng.usize(counts.clone());
+        let groups: Vec<_> = (0..count)
+            .map(|_| draw_group(rng, T::TYPE, layout, data, sides, sizes.clone()))
+            .collect();
         for (routing, q) in &mut queues {
             let problems = groups.iter().flat_map(|group| &group.1);
             for (problem, result) in problems.zip(run::<T>(q, layout, &groups)?) {
@@ -89,30 +101,57 @@ fn check_calls<T: Scalar>(calls: usize, data: Data, sides: &[usize]) -> Result<(
 }
 
 fn mixed_groups<T: Scalar>() -> Result<()> {
-    check_calls::<T>(12, Data::Integers, SIDES)
+    check_calls::<T>(12, Data::Integers, SIDES, FEW)
 }
 
 fn accuracy<T: Scalar>() -> Result<()> {
-    check_calls::<T>(3, Data::Fractions, SIDES)
+    check_calls::<T>(3, Data::Fractions, SIDES, FEW)
 }
 
 fn products_of_several_pieces<T: Scalar>() -> Result<()> {
-    check_calls::<T>(2, Data::Integers, &[3, 64, 65, 70])
+    check_calls::<T>(2, Data::Integers, &[3, 64, 65, 70], FEW)
+}
+
+/// A lone group, or long ones, share their descriptions.
+fn shared_descriptions<T: Scalar>() -> Result<()> {
+    check_calls::<T>(1, Data::Integers, &[3, 33, 65], [1..2, 4..5])?;
+    check_calls::<T>(1, Data::Integers, &[1, 2, 5], [1..2, 31..34])?;
+    check_calls::<T>(1, Data::Integers, &[1, 2, 5], [2..3, 31..34])
 }
 
 fn narrow_products_of_several_pieces() -> Result<()> {
     let (m, n, k) = (70, 67, 1);
     let values: Vec<i8> = (-35..35).collect();
     let outer = |index: usize| i32::from(values[index % m]) * i32::from(values[index / m]);
-    for (routing, mut q) in routed_queues() {
-        let (x, mut y) = (q.upload(&values)?, q.zeros::<i32>(m * n)?);
-        let (a, c) = (&[x.slice(..)], &mut [y.slice_mut(..)]);
+    // As records, and as a table.
+    for (count, (routing, mut q)) in
+        [2, 4].into_iter().flat_map(|count| routed_queues().map(|it| (count, it)))
+    {
+        let (x, mut y) = (q.upload(&values)?, q.zeros::<i32>(count * m * n)?);
+        let (a, c) =
+            (&vec![x.slice(..); count], &mut Vec::from_iter(y.slice_mut(..).chunks(m * n)));
+        c.reverse();
         let (transa, transb, alpha, beta) = (No, No, 1.0, 0.0);
         let group =
             GemmGroup { transa, transb, m, n, k, alpha, a, lda: m, b: a, ldb: k, beta, c, ldc: m };
         column_major::gemm_batch_grouped(&mut q, &mut [group])?;
-        assert_eq!(q.download(&y)?, (0..m * n).map(outer).collect::<Vec<_>>(), "{routing:?}");
+        let expected = Vec::from_iter((0..m * n).map(outer)).repeat(count);
+        assert_eq!(q.download(&y)?, expected, "{routing:?}");
     }
+    Ok(())
+}
+
+/// The vendor would need a call for each, however many they are.
+fn misaligned_members_share_a_launch() -> Result<()> {
+    let (n, count, mut q) = (33, 30_000, queue());
+    q.set_routing(Routing::Fastest);
+    let (ones, mut y) = (q.upload(&vec![1.0_f32; n * n])?, q.zeros::<f32>(count * n * n)?);
+    let (a, c) = (&vec![ones.slice(..); count], &mut Vec::from_iter(y.slice_mut(..).chunks(n * n)));
+    c.reverse();
+    let group = GemmGroup { m: n, n, k: n, lda: n, ldb: n, ldc: n, ..doubling(a, a, c) };
+    column_major::gemm_batch_grouped(&mut q, &mut [group])?;
+    assert_eq!(q.last_route(), Some(Route::Kernel("gemm_grouped")));
+    assert!(q.download(&y)?.iter().all(|&y| y == 2.0 * n as f32));
     Ok(())
 }
 
@@ -138,9 +177,9 @@ fn more_products_than_a_table_holds() -> Result<()> {
     // Their addresses alone overfill the queue's scratch memory.
     let count = if Need::Gpu.is_met() { 400_000 } else { 12_300 };
     let values: Vec<_> = (0..4 * count).map(|i| i as f32).collect();
-    // In a few groups, and in so many that all cores check them.
+    // In one list, in tables, and in so many groups that all cores check them.
     for (size, (routing, mut q)) in
-        [count - 3, 2].into_iter().flat_map(|size| routed_queues().map(|it| (size, it)))
+        [count, 100, 2].into_iter().flat_map(|size| routed_queues().map(|it| (size, it)))
     {
         let (x, one, mut y) = (q.upload(&values)?, q.upload(&[1.0])?, q.zeros(values.len())?);
         // In rising order they would be a strided batch, which needs no table.
@@ -152,8 +191,13 @@ fn more_products_than_a_table_holds() -> Result<()> {
         let has_vendor = !Need::Emulator.is_met();
         let is_vendor =
             !Need::Compiler.is_met() || (has_vendor && routing == Routing::PreferVendor);
-        let route = if is_vendor { Route::Vendor } else { Route::Kernel("gemm_grouped") };
-        assert_eq!(q.last_route(), Some(route), "{routing:?}");
+        let is_ours =
+            matches!(q.last_route(), Some(Route::Kernel(name)) if name.ends_with("grouped"));
+        assert_eq!(
+            [q.last_route() == Some(Route::Vendor), is_ours],
+            [is_vendor, !is_vendor],
+            "{routing:?}"
+        );
         let wrong = q.download(&y)?.iter().zip(&values).position(|(y, x)| *y != 2.0 * x);
         assert_eq!(wrong, None, "{routing:?}");
     }

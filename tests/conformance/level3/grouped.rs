@@ -57,6 +57,7 @@ fn mixed_groups<T: Scalar>() -> Result<()> {
         [17, 40, 2],
         [45, 6, 2],
         [133, 2, 1],
+        [130, 1, 8],
     ];
     for (routine, layout) in
         [Routine::Syrk, Routine::Trsm].into_iter().flat_map(|r| LAYOUTS.map(|l| (r, l)))

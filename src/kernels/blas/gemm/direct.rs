@@ -16,17 +16,28 @@ use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
 /// The most terms in a sum.
-const LONGEST: usize = 1 << 14;
+pub const LONGEST: usize = 1 << 14;
 /// What a result costs besides its terms, in terms.
 const OVERHEAD: usize = 6;
 
 #[derive(CubeType, Clone, Copy)]
 pub struct Job {
-    update: Update,
+    pub update: Update,
     sharing: Sharing,
 }
 
 device_copy!(Job { update, sharing });
+
+impl Job {
+    /// Also gives its number of work-groups.
+    #[inline(always)]
+    pub fn new(op: &Gemm, finish: Finish) -> (Self, usize) {
+        let elements = op.m * op.n * op.batch;
+        let spacing = if is_along_sum(op) { Spacing::Adjacent } else { Spacing::Apart };
+        let sharing = Sharing::filling(elements, op.k, spacing);
+        (Self { update: Update { product: op.into(), finish }, sharing }, sharing.groups(elements))
+    }
+}
 
 program!(Direct(reading: Reading) = "gemm_direct", direct(Job), GROUP_SIZE);
 
@@ -38,7 +49,7 @@ fn is_along_sum(op: &Gemm) -> bool {
 
 /// The time of that many `sums` for each element, counted in terms of up to 8 bytes.
 #[inline]
-fn cost(op: &Gemm, sums: usize) -> usize {
+pub fn cost(op: &Gemm, sums: usize) -> usize {
     let terms = op.k.saturating_mul(sums).saturating_add(OVERHEAD);
     (op.m * op.n * op.batch).saturating_mul(terms).saturating_mul(op.ty.size().div_ceil(8))
 }
@@ -90,38 +101,49 @@ pub fn is_instant(op: &Gemm) -> bool {
 pub unsafe fn run(
     scope: &mut crate::Scope<'_, '_>, op: &Gemm, reading: Reading, finish: Finish,
 ) -> Result<Route> {
-    let elements = op.m * op.n * op.batch;
-    let spacing = if is_along_sum(op) { Spacing::Adjacent } else { Spacing::Apart };
-    let sharing = Sharing::filling(elements, op.k, spacing);
-    let job = Job { update: Update { product: op.into(), finish }, sharing };
+    let (job, groups) = Job::new(op, finish);
     // SAFETY: one work-item writes each element of C, and every access is checked.
-    unsafe {
-        launch(scope, &Direct(op.ty, reading), &job, |_, _| [sharing.groups(elements), 1, 1])?
-    };
+    unsafe { launch(scope, &Direct(op.ty, reading), &job, |_, _| [groups, 1, 1])? };
     Ok(Route::Kernel(Direct::NAME))
 }
 
 #[cube]
 fn direct(job: &Job, #[comptime] reading: Reading) {
-    let (product, finish, sharing) = (&job.update.product, &job.update.finish, &job.sharing);
-    let (element, sharer) = sharing.place();
-    let (m, n) = (product.m as u32, product.n as u32);
-    let (row, col, matrix) = (element % m, element / m % n, (element / m / n) as u64);
-    let is_kept = matrix < product.batch && finish.keeps(row as usize, col as usize);
+    let (product, matrix) = (&job.update.product, job.matrix());
     let (a, b) = (product.a.matrix(matrix), product.b.matrix(matrix));
-    let depth = select(is_kept, product.k as u32, 0u32);
-    let mut sum = zero();
-    let mut image = zero();
-    // The image comes first, if there is one.
-    for term in u32::cast_from(!finish.adds_image)..2u32 {
-        let (i, j) = (select(term == 0, col, row), select(term == 0, row, col));
-        image = sum;
-        sum = dot(&a, &b, (i, j), sharer, sharing.sharers(), depth, reading);
+    job.update_element(&a, &b, &product.c.matrix(matrix), reading);
+}
+
+#[cube]
+impl Job {
+    /// Which of the batch this work-item has a part in. It may lie past the end.
+    pub fn matrix(&self) -> u64 {
+        let product = &self.update.product;
+        (self.sharing.place().0 / product.m as u32 / product.n as u32) as u64
     }
-    let totals = sharing.add_up(sum, image, GROUP_SIZE);
-    if is_kept && sharer == 0 {
-        let c = product.c.matrix(matrix);
-        finish.store(&finish.factors(), &c, row as usize, col as usize, totals.0, totals.1);
+
+    /// Does that part, given that matrix's operands. The whole work-group calls this together.
+    pub fn update_element(
+        &self, a: &Operand, b: &Operand, c: &Operand, #[comptime] reading: Reading,
+    ) {
+        let (product, finish, sharing) = (&self.update.product, &self.update.finish, &self.sharing);
+        let (element, sharer) = sharing.place();
+        let (m, n) = (product.m as u32, product.n as u32);
+        let (row, col) = (element % m, element / m % n);
+        let is_kept = self.matrix() < product.batch && finish.keeps(row as usize, col as usize);
+        let depth = select(is_kept, product.k as u32, 0u32);
+        let mut sum = zero();
+        let mut image = zero();
+        // The image comes first, if there is one.
+        for term in u32::cast_from(!finish.adds_image)..2u32 {
+            let (i, j) = (select(term == 0, col, row), select(term == 0, row, col));
+            image = sum;
+            sum = dot(a, b, (i, j), sharer, sharing.sharers(), depth, reading);
+        }
+        let totals = sharing.add_up(sum, image, GROUP_SIZE);
+        if is_kept && sharer == 0 {
+            finish.store(&finish.factors(), c, row as usize, col as usize, totals.0, totals.1);
+        }
     }
 }
 

@@ -8,6 +8,8 @@ pub(super) mod encoding;
 mod grouped;
 mod halves;
 mod halves_kernels;
+pub(super) mod listed;
+mod load;
 mod long;
 pub(super) mod merge;
 mod mixed;
@@ -17,6 +19,7 @@ pub(super) mod reading;
 mod records;
 pub(super) mod sharing;
 pub(super) mod short;
+mod singles;
 pub(super) mod split;
 pub(super) mod staged;
 pub(super) mod staging;
@@ -26,16 +29,18 @@ mod unscaled;
 use super::KernelWork;
 use super::number::{Number, is_zero, multiply, multiply_add, zero};
 use super::operand::{Operand, Scale};
+use super::table::Piece;
 use crate::backend::ops::{Factor, Gemm};
 use crate::{Result, Route, Routing, ScalarType, Scope, device_copy};
 use cores::{Form, OnCores};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
-pub(crate) use grouped::{SharedLaunch, TinyProducts};
+pub(crate) use grouped::share_a_launch;
 pub(crate) use halves::run as multiply_halves;
 use long::Long;
 use merge::Finish;
 use reading::Reading;
+pub(crate) use singles::{SharedLaunch, TinyProducts};
 use split::Split;
 use staged::Staged;
 
@@ -83,6 +88,12 @@ impl Product {
     /// The same product on other operands.
     pub fn moved_to(&self, a: u64, b: u64, c: u64) -> Product {
         self.with(self.k, self.a.moved_to(a), self.b.moved_to(b), self.c.moved_to(c))
+    }
+
+    /// A table's record, on the operands of `piece`.
+    pub fn at(&self, piece: &Piece) -> Product {
+        let (a, b) = (piece.locate(0usize, self.a.address), piece.locate(1usize, self.b.address));
+        self.moved_to(a, b, piece.locate(2usize, self.c.address))
     }
 
     /// The terms of the sum that come before `depth`.

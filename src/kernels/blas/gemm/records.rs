@@ -17,6 +17,13 @@ pub const SMALL_SIDE: usize = LARGEST_SIDE;
 /// A block of this side has as many work-items as a small one, and each does four times as much.
 const WIDE_SIDE: usize = 2 * SMALL_SIDE;
 
+/// The side of the blocks that `op` is cut into.
+#[inline(always)]
+pub fn side_for(op: &Gemm) -> usize {
+    // Local memory has no room for a wide block of the largest type.
+    if op.m.max(op.n) <= SMALL_SIDE || op.ty == ScalarType::C64 { SMALL_SIDE } else { WIDE_SIDE }
+}
+
 /// Records on the host.
 pub struct Records {
     words: Vec<u64>,
@@ -42,7 +49,7 @@ fn record_words(ty: ScalarType) -> usize {
 impl Records {
     #[inline(always)]
     pub fn new(ty: ScalarType, encoding: Encoding) -> Self {
-        Self { words: Vec::new(), ty, encoding, largest_side: 0 }
+        Self { words: Vec::new(), ty, encoding, largest_side: SMALL_SIDE }
     }
 
     /// None of the same kind, with room for `count`.
@@ -69,9 +76,9 @@ impl Records {
     }
 
     /// The kernel's view of a copy at `address`.
-    pub fn at(&self, address: *mut u8) -> Table {
+    pub fn at(&self, address: *mut u8) -> RecordList {
         let (record_bytes, factor_bytes) = (8 * record_words(self.ty), self.ty.size());
-        Table {
+        RecordList {
             address: address as u64,
             record_bytes: record_bytes as u64,
             factor_bytes: factor_bytes as u64,
@@ -105,8 +112,7 @@ impl Records {
             record.write(ty, m, n, &mut self.words);
             return true;
         }
-        // Local memory has no room for a wide block of the largest type.
-        let side = if ty == ScalarType::C64 { SMALL_SIDE } else { WIDE_SIDE };
+        let side = side_for(op);
         self.largest_side = side;
         let (input, output) = (self.encoding.input_size(), self.encoding.output_size());
         for across in 0..n.div_ceil(side) {
@@ -171,19 +177,19 @@ fn leading(of: Matrices) -> Option<u64> {
 }
 
 /// Records on the device.
-#[derive(CubeType, Clone, Copy)]
-pub struct Table {
+#[derive(CubeType, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RecordList {
     address: u64,
     record_bytes: u64,
     factor_bytes: u64,
 }
 
-device_copy!(Table { address, record_bytes, factor_bytes });
+device_copy!(RecordList { address, record_bytes, factor_bytes });
 
 #[cube]
-impl Table {
+impl RecordList {
     /// This work-group's piece, as a product of its own.
-    pub fn piece(&self) -> Product {
+    pub fn product(&self) -> Product {
         let start = self.address + CUBE_POS_X as u64 * self.record_bytes;
         let beta = start + self.record_bytes - self.factor_bytes;
         let words = memory_at::<u64>(start);

@@ -16,6 +16,7 @@ use crate::backend::ops::{BlocksBelow, Factor, Gemm, Gemmt, Group, Matrices, Ter
 use crate::blas::routing::enqueue;
 use crate::kernels::blas::KernelWork;
 use crate::kernels::blas::gemm::cores::{Form, OnCores, rules};
+use crate::kernels::blas::gemm::listed::{self, Rival};
 use crate::kernels::blas::gemm::merge::{Finish, MAX_BATCH, merge};
 use crate::kernels::blas::gemm::reading::Reading;
 use crate::kernels::blas::gemm::split::Split;
@@ -246,7 +247,7 @@ unsafe fn by_blocks(scope: &mut Scope<'_, '_>, op: &Gemmt, leaf: usize) -> Resul
 /// Whether a group is better off in the shared launch than in launches of its own for each member.
 fn is_small(group: &Group<'_, Gemmt>) -> bool {
     let Gemm { n, k, .. } = group.op.product;
-    (k <= 256 || group.origins.len() >= k / 256) && (n * n).saturating_mul(k) <= 1 << 26
+    (k <= 256 || group.origins.len() >= k / 256) && (n * n).saturating_mul(k.max(1)) <= 1 << 26
 }
 
 impl KernelWork for [Group<'_, Gemmt>] {
@@ -256,12 +257,25 @@ impl KernelWork for [Group<'_, Gemmt>] {
 
     unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
         scope.compiler()?;
+        let rival = Rival { slowness: 2, groups: self.len(), routing: scope.routing() };
+        let (mut shared, mut route) = (Vec::with_capacity(self.len()), Route::Nothing);
         // SAFETY: the caller's promise covers any of the groups, and any of their members.
         unsafe {
-            for op in self.iter().filter(|group| !is_small(group)).flat_map(Group::problems) {
-                enqueue(scope, &op)?;
+            for group @ Group { op, origins } in self {
+                if listed::suits(&op.product, origins.len(), rival) {
+                    route = listed::run(scope, &op.product, Finish::triangle(op), origins)?;
+                } else if is_small(group) {
+                    shared.push(group);
+                } else {
+                    for op in group.problems() {
+                        route = enqueue(scope, &op)?;
+                    }
+                }
             }
-            run_grouped(scope, self[0].op.product.ty, self.iter().filter(|group| is_small(group)))
+            if !shared.is_empty() {
+                route = run_grouped(scope, self[0].op.product.ty, shared.into_iter())?;
+            }
         }
+        Ok(route)
     }
 }

@@ -1,8 +1,9 @@
 //! gemm's tiled and staged kernels, with their output masked to a triangle.
 
 use crate::backend::Target;
-use crate::backend::ops::{Gemmt, Group as Members, Uplo};
+use crate::backend::ops::{Gemmt, Group as Members};
 use crate::kernels::blas::gemm::Product;
+use crate::kernels::blas::gemm::cores::triangle;
 use crate::kernels::blas::gemm::merge::{Finish, Update, UpdateExpand};
 use crate::kernels::blas::gemm::plan::Plan;
 use crate::kernels::blas::gemm::reading::Reading;
@@ -14,7 +15,7 @@ use crate::kernels::blas::program::program;
 use crate::kernels::blas::table::{Table, in_tables};
 use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
 use crate::kernels::group::{Group, GroupExpand, work_group};
-use crate::{Result, Route, ScalarType, device_copy};
+use crate::{Result, Route, ScalarType};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
@@ -77,18 +78,6 @@ fn update_block(
     }
 }
 
-/// The origins of a product, and the block of its C that one work-group computes.
-#[derive(CubeType, Clone, Copy)]
-pub struct Piece {
-    a: u64,
-    b: u64,
-    c: u64,
-    row: usize,
-    col: usize,
-}
-
-device_copy!(Piece { a, b, c, row, col });
-
 const PIECE: Block = Block { rows: LARGEST_SIDE, cols: LARGEST_SIDE };
 
 program!(Grouped() = "gemmt_grouped", grouped(Table), PIECE.group_size());
@@ -100,32 +89,26 @@ pub unsafe fn run_grouped<'a>(
     scope: &mut crate::Scope<'_, '_>, ty: ScalarType,
     groups: impl Iterator<Item = &'a Members<'a, Gemmt>>,
 ) -> Result<Route> {
-    let pieces = |group: &'a Members<'a, Gemmt>| {
-        let (n, uplo) = (group.op.product.n, group.op.uplo);
-        group.origins.iter().flat_map(move |origins| {
-            let [a, b, c] = origins.map(|origin| origin as u64);
-            (0..n).step_by(LARGEST_SIDE).flat_map(move |col| {
-                let rows = if uplo == Uplo::Lower { col..n } else { 0..col + 1 };
-                rows.step_by(LARGEST_SIDE).map(move |row| Piece { a, b, c, row, col })
-            })
-        })
+    let describe = |op: &Gemmt| {
+        let side = LARGEST_SIDE as u32;
+        (Update::from(op), triangle::counts(op.product.n as u32, side, side).1 as usize)
     };
-    in_tables(
-        scope,
-        groups.map(|group| (Update::from(&group.op), pieces(group))),
-        |scope, table| {
-            // SAFETY: the pieces are disjoint parts of valid products.
-            unsafe { launch(scope, &Grouped(ty), &table, |_, _| [table.len, 1, 1]) }
-        },
-    )?;
+    in_tables(scope, groups, describe, |scope, table| {
+        // SAFETY: the pieces are disjoint parts of valid products.
+        unsafe { launch(scope, &Grouped(ty), &table, |_, _| [table.len, 1, 1]) }
+    })?;
     Ok(Route::Kernel(Grouped::NAME))
 }
 
 #[cube]
 fn grouped(table: &Table) {
-    let (shared, piece) = table.get::<Update, Piece>(CUBE_POS_X as usize);
-    let product = shared.product.moved_to(piece.a, piece.b, piece.c);
-    update_block(&product, &shared.finish, piece.row, piece.col, PIECE);
+    let (shared, piece) = table.get::<Update>();
+    let (product, side) = (shared.product.at(&piece), comptime!(LARGEST_SIDE as u32));
+    let (line, along) = triangle::start(piece.unit, product.n as u32, side, side);
+    let (line, along) = (line as usize, along as usize);
+    let is_lower = shared.finish.keeps(along, line);
+    let (row, col) = (select(is_lower, along, line), select(is_lower, line, along));
+    update_block(&product, &shared.finish, row, col, PIECE);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -9,6 +9,7 @@ mod substitution;
 mod substitution_steps;
 mod symm;
 mod trmm;
+mod trmm_grouped;
 mod trmm_staged;
 
 use super::gemm::cores::{Form, OnCores, rules};

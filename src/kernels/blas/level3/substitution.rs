@@ -186,16 +186,6 @@ fn strided(op: &Triangles, #[comptime] tile: Tile) {
     substitute(op, &op.a.matrix(matrix), &b, min(n - first, cols), tile);
 }
 
-/// Where a triangle lies, and the columns of B that one work-group takes.
-#[derive(CubeType, Clone, Copy)]
-pub struct Piece {
-    a: u64,
-    b: u64,
-    cols: u32,
-}
-
-device_copy!(Piece { a, b, cols });
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct Grouped(Tile);
 
@@ -232,18 +222,11 @@ pub unsafe fn run_grouped<'a>(
     for rows in CLASSES {
         let class = groups.clone().filter(|group| tile_of(group).rows == rows);
         let Some(tile) = class.clone().next().map(tile_of) else { continue };
-        let pieces = move |op: Trmm| {
-            let Trmm { ty, n, a, b, .. } = op.as_lower();
-            (0..n).step_by(tile.cols()).map(move |col| Piece {
-                a: a.origin as u64,
-                b: b.part(ty, 0, 0, col).origin as u64,
-                cols: tile.cols().min(n - col) as u32,
-            })
+        let describe = |op: &Trmm| {
+            let op = op.as_lower();
+            (Triangles::from(&op), op.n.div_ceil(tile.cols()))
         };
-        let class = class.map(|group| {
-            (Triangles::from(&group.op.as_lower()), group.problems().flat_map(pieces))
-        });
-        in_tables(scope, class, |scope, table| {
+        in_tables(scope, class, describe, |scope, table| {
             // SAFETY: the pieces are disjoint parts of valid problems.
             unsafe { launch(scope, &Grouped(tile), &table, |_, _| [table.len, 1, 1]) }
         })?;
@@ -253,6 +236,10 @@ pub unsafe fn run_grouped<'a>(
 
 #[cube]
 fn grouped(table: &Table, #[comptime] tile: Tile) {
-    let (op, piece) = table.get::<Triangles, Piece>(CUBE_POS_X as usize);
-    substitute(&op, &op.a.moved_to(piece.a), &op.b.moved_to(piece.b), piece.cols, tile);
+    let (op, piece) = table.get::<Triangles>();
+    let cols = comptime!(tile.cols() as u32);
+    let first = piece.unit * cols;
+    let a = op.a.moved_to(piece.locate(0usize, op.a.address));
+    let b = op.b.moved_to(piece.locate(1usize, op.b.address_of(0u32, first)));
+    substitute(&op, &a, &b, min(op.n as u32 - first, cols), tile);
 }

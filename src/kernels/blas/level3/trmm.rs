@@ -12,8 +12,7 @@ use super::run_step;
 use super::substitution::{self, LEAF, ROWS};
 use super::trmm_staged::{MAX_ORDER, StagedTriangles};
 use crate::backend::ops::{
-    Action, Factor, Gemm, Group, Matrices, Pattern, Storage, Stored, Structure, TriangularVector,
-    Trmm,
+    Action, Factor, Gemm, Matrices, Pattern, Storage, Stored, Structure, TriangularVector, Trmm,
 };
 use crate::blas::routing::enqueue;
 use crate::kernels::blas::KernelWork;
@@ -142,7 +141,7 @@ fn suits_vector_solves(order: usize, systems: usize) -> bool {
 
 impl Trmm {
     /// trsv on the first column, if one for each is the fastest. A is on the left.
-    fn as_vector_solves(&self) -> Option<TriangularVector> {
+    pub(super) fn as_vector_solves(&self) -> Option<TriangularVector> {
         let &Self { ty, action, uplo, diag, m, n, batch, alpha, a, b, .. } = self;
         let is_scaled_plainly = matches!(alpha, Factor::Host(_)) && alpha != Factor::ZERO;
         if action != Action::Solve || !suits_vector_solves(m, n * batch) || !is_scaled_plainly {
@@ -175,27 +174,4 @@ fn on_cores(scope: &mut Scope<'_, '_>, op: &Trmm) -> Option<OnCores> {
     }
     let product = Gemm { ty, m, n, k: m, batch, alpha, a, b, beta: Factor::ZERO, c: b };
     OnCores::of(scope, &product, Form::Triangular(uplo, diag), Finish::whole(&product))
-}
-
-/// Whether a group's members are leaves that are too small to fill the device.
-fn is_small(op: &Trmm) -> bool {
-    let Trmm { m, n, .. } = op.on_left();
-    m <= LEAF && n <= 4096
-}
-
-impl KernelWork for [Group<'_, Trmm>] {
-    fn beats_vendor(&self) -> bool {
-        self.iter().any(|group| is_small(&group.op) || group.op.beats_vendor())
-    }
-
-    unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
-        scope.compiler()?;
-        // SAFETY: the caller's promise covers any of the groups, and any of their members.
-        unsafe {
-            for op in self.iter().filter(|group| !is_small(&group.op)).flat_map(Group::problems) {
-                enqueue(scope, &op)?;
-            }
-            substitution::run_grouped(scope, self.iter().filter(|group| is_small(&group.op)))
-        }
-    }
 }

@@ -1,6 +1,6 @@
 //! Many element-wise problems of different shapes in one launch.
 
-use super::access::{MAX_SPAN, Near, overlong_axis};
+use super::access::{MAX_SPAN, overlong_axis};
 use super::direct::Runs;
 use super::tiled::Staging;
 use super::{Direct, GROUP_SIZE, Method, Operands, Tiled, for_tiles};
@@ -11,23 +11,12 @@ use crate::kernels::blas::number::compute_in;
 use crate::kernels::blas::table::{Table, TableExpand, in_tables};
 use crate::kernels::compile::{IndexWidth, Ir, Program, launch};
 use crate::kernels::device_copy::Record;
-use crate::{Result, Route, device_copy};
+use crate::{Result, Route};
 use cubecl::prelude::*;
 use cubecl_core as cubecl;
 
 /// From this size on, a member hides the cost of a launch of its own.
 const ALONE_MIN_BYTES: usize = 2 << 20;
-
-/// A unit of one member's work, and the lowest address of each of its operands.
-#[derive(CubeType, Clone, Copy)]
-pub struct Piece {
-    a: u64,
-    b: u64,
-    c: u64,
-    unit: u32,
-}
-
-device_copy!(Piece { a, b, c, unit });
 
 /// A method as the kernel for a table of pieces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,14 +46,14 @@ impl<M: Method> Program for Grouped<M> {
 /// This work-group's piece.
 #[cube]
 fn piece<Shares: Record>(table: &Table) -> (Operands, Shares, u32) {
-    let (job, piece) = table.get::<(Operands, Shares), Piece>(CUBE_POS_X as usize);
+    let (job, piece) = table.get::<(Operands, Shares)>();
     let (shared, shares) = job;
     let operands = Operands {
         alpha: shared.alpha,
-        a: shared.a.moved_to(piece.a),
+        a: shared.a.moved_to(piece.locate(0usize, shared.a.address)),
         beta: shared.beta,
-        b: shared.b.moved_to(piece.b),
-        c: shared.c.moved_to(piece.c),
+        b: shared.b.moved_to(piece.locate(1usize, shared.b.address)),
+        c: shared.c.moved_to(piece.locate(2usize, shared.c.address)),
     };
     (operands, shares, piece.unit)
 }
@@ -75,15 +64,11 @@ fn piece<Shares: Record>(table: &Table) -> (Operands, Shares, u32) {
 unsafe fn run<M: Method>(
     scope: &mut crate::Scope<'_, '_>, method: M, groups: &[Group<'_, Map>],
 ) -> Result<Route> {
-    let groups = groups.iter().map(|group| {
-        let (shares, units) = method.share_out(&group.op);
-        let pieces = group.problems().flat_map(move |op| {
-            let [a, b, c] = [op.a, op.b, op.c].map(|of| Near::new(op.ty, op.extents, of).address);
-            (0..units as u32).map(move |unit| Piece { a, b, c, unit })
-        });
-        ((Operands::from(&group.op), shares), pieces)
-    });
-    in_tables(scope, groups, |scope, table| {
+    let describe = |op: &Map| {
+        let (shares, units) = method.share_out(op);
+        ((Operands::from(op), shares), units)
+    };
+    in_tables(scope, groups.iter(), describe, |scope, table| {
         // SAFETY: the pieces are disjoint parts of valid work.
         unsafe { launch(scope, &Grouped(method), &table, |_, _| [table.len, 1, 1]) }
     })?;

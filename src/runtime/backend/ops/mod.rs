@@ -168,7 +168,7 @@ impl Factor {
 /// An operation that has a grouped form.
 pub trait Groupable: Copy {
     /// The origins of one problem's operands, inputs first.
-    type Origins: Copy + AsRef<[*mut u8]> + AsMut<[*mut u8]>;
+    type Origins: Copy + Default + AsRef<[*mut u8]> + AsMut<[*mut u8]>;
 
     /// Where this operation's operands lie.
     fn origins(&self) -> Self::Origins;

@@ -11,7 +11,7 @@ pub mod rules;
 mod search;
 pub mod shape;
 mod sums;
-mod triangle;
+pub mod triangle;
 
 use super::merge::{Finish, MAX_BATCH, Update, UpdateExpand, merge};
 use super::{STAGED_MIN_BATCH, traffic};

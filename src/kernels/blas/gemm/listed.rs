@@ -1,0 +1,95 @@
+//! The direct kernel on one group, whose members it finds in a list.
+//!
+//! A work-group spans many tiny or thin members, where the shared launch would give each a nearly
+//! empty block. The host sends only their origins.
+
+use super::direct::{Job, LONGEST, cost};
+use super::merge::Finish;
+use super::reading::Reading;
+use super::records::SMALL_SIDE;
+use super::sharing::GROUP_SIZE;
+use crate::backend::ops::{Gemm, Groupable};
+use crate::kernels::blas::program::program;
+use crate::kernels::blas::table::{Piece, enough_scratch, send};
+use crate::kernels::compile::{Program, launch};
+use crate::{Result, Route, Routing, device_copy};
+use cubecl::prelude::*;
+use cubecl_core as cubecl;
+
+type Origins = <Gemm as Groupable>::Origins;
+
+/// The most elements of C in one launch, which are counted in 32 bits.
+const MOST_ELEMENTS: usize = 1 << 30;
+
+#[derive(CubeType, Clone, Copy)]
+pub struct List {
+    job: Job,
+    origins: u64,
+}
+
+device_copy!(List { job, origins });
+
+program!(Listed() = "gemm_direct_grouped", listed(List), GROUP_SIZE);
+
+/// The shared launch that a group would otherwise join.
+#[derive(Clone, Copy)]
+pub struct Rival {
+    /// How many times as long as gemm's it takes over a block.
+    pub slowness: usize,
+    /// The groups of the call.
+    pub groups: usize,
+    pub routing: Routing,
+}
+
+/// Whether `count` such products are done sooner here. Times are counted as [`cost`] does.
+pub fn suits(op: &Gemm, count: usize, rival: Rival) -> bool {
+    /// Fewer blocks take as long, since they do not fill the device.
+    const LEAST_BLOCKS: usize = 256;
+    /// A copy and a launch.
+    const START: usize = 6 << 20;
+    let &Gemm { ty, m, n, k, .. } = op;
+    // Only a matrix-vector product keeps up with a call of its own, however large it is.
+    if k > LONGEST || m * n > MOST_ELEMENTS || (m.min(n) > 1 && cost(op, 1) > 2 * START) {
+        return false;
+    }
+    let blocks = m.div_ceil(SMALL_SIDE) * n.div_ceil(SMALL_SIDE) * count;
+    let (blocks, start) = match rival {
+        Rival { groups: 2.., .. } => (blocks, START),
+        Rival { routing: Routing::Fastest, .. } => (blocks.max(LEAST_BLOCKS), 0),
+        _ => (blocks, 0),
+    };
+    let shared = blocks.saturating_mul((3072 + 16 * k * ty.size()) * rival.slowness);
+    cost(op, 1).saturating_mul(count).saturating_add(start) <= shared
+}
+
+/// # Safety
+///
+/// The product [`suits`] this kernel, and is valid and enlisted at each of `origins`. No output
+/// overlaps another operand.
+pub unsafe fn run(
+    scope: &mut crate::Scope<'_, '_>, op: &Gemm, finish: Finish, origins: &[Origins],
+) -> Result<Route> {
+    let scratch = enough_scratch(scope)?;
+    let most = (scratch.len() / size_of::<Origins>()).min(MOST_ELEMENTS / (op.m * op.n));
+    for origins in origins.chunks(most) {
+        let (job, groups) =
+            Job::new(&Gemm { batch: origins.len(), ..op.at(Origins::default()) }, finish);
+        let list = List { job, origins: scratch.cast::<u8>() as u64 };
+        // SAFETY: the list fits in the scratch memory, and earlier users of it run first. One
+        // work-item writes each element of C, and every access is checked.
+        unsafe {
+            send(scope, origins, scratch.cast())?;
+            launch(scope, &Listed(op.ty), &list, |_, _| [groups, 1, 1])?;
+        }
+    }
+    Ok(Route::Kernel(Listed::NAME))
+}
+
+#[cube]
+fn listed(list: &List) {
+    let shared = &list.job.update.product;
+    let member = min(list.job.matrix(), shared.batch - 1);
+    let origins = list.origins + member * comptime!(size_of::<Origins>() as u64);
+    let product = shared.at(&Piece { origins, unit: 0u32 });
+    list.job.update_element(&product.a, &product.b, &product.c, comptime!(Reading::Whole));
+}
