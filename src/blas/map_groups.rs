@@ -7,7 +7,7 @@
 
 use super::args::Call;
 use super::map::Mapping;
-use super::members::{Lists, Operands, submit_grouped};
+use super::members::{Counted, Lists, Operands, submit_grouped};
 use super::{Side, Transpose};
 use crate::{HostTask, Result, Scalar, Slice, SliceMut};
 
@@ -73,7 +73,7 @@ pub struct ImatcopyGroup<'g, 'a, T: Scalar> {
 
 /// Runs groups that `split` into their shared arguments and their lists. `mapping` joins the two
 /// again for one member, or for a batch at the strides that it is given.
-fn map_grouped<'env, 'a: 'env, G, Arguments: Copy, T: Scalar, const N: usize>(
+fn map_grouped<'env, 'a: 'env, G: Counted, Arguments: Copy, T: Scalar, const N: usize>(
     queue: &mut impl HostTask, call: Call, groups: &'env mut [G],
     split: impl Fn(&'env mut G) -> (Arguments, Lists<'env, 'a, T, T, N>),
     mapping: impl Fn(Call, Arguments, Operands<'env, T, T, N>) -> Result<Mapping<'env, T>>,

@@ -1,7 +1,33 @@
 //! The slices of a group's members.
 
 use crate::blas::args::Call;
-use crate::{Element, Error, Result, Scope, Slice, SliceMut};
+use crate::blas::{GemmGroup, MultipliesInto};
+use crate::{Element, Error, Result, Scalar, Scope, Slice, SliceMut};
+
+/// A group of any routine.
+pub(crate) trait Counted {
+    /// How many outputs it has.
+    fn count(&self) -> usize;
+}
+
+macro_rules! counted {
+    ($($group:ident.$output:ident),*) => {$(
+        impl<T: Scalar> Counted for crate::blas::$group<'_, '_, T> {
+            fn count(&self) -> usize {
+                self.$output.len()
+            }
+        }
+    )*};
+}
+
+counted!(AxpyGroup.y, CopyGroup.y, DgmmGroup.c, OmatcopyGroup.b, ImatcopyGroup.ab);
+counted!(GemvGroup.y, SyrkGroup.c, TrsmGroup.b);
+
+impl<T: MultipliesInto<U>, U: Element> Counted for GemmGroup<'_, '_, T, U> {
+    fn count(&self) -> usize {
+        self.c.len()
+    }
+}
 
 /// A group's inputs and output, each with its name and a slice for each member.
 pub(crate) struct Lists<'env, 'a, T, U, const N: usize> {

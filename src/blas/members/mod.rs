@@ -6,7 +6,7 @@
 mod lists;
 mod survey;
 
-pub(crate) use lists::{Lists, Operands};
+pub(crate) use lists::{Counted, Lists, Operands};
 
 use super::args::Call;
 use super::routing::{KernelWork, VendorWork, dispatch};
@@ -63,7 +63,7 @@ pub(crate) struct Members<Op: Work> {
 impl<Op: Work> Members<Op> {
     /// The problems that `describe` finds in each group, unless it refuses any.
     #[inline(always)]
-    pub fn of<'env, G>(
+    pub fn of<'env, G: Counted>(
         scope: &mut Scope<'_, 'env>, groups: &'env mut [G],
         mut describe: impl FnMut(&mut Scope<'_, 'env>, &'env mut G, &mut Self) -> Result<()>,
     ) -> Result<Self> {
@@ -74,14 +74,19 @@ impl<Op: Work> Members<Op> {
             _ => usize::MAX,
         };
         let mut members = Self { least_batch, batches, origins, shapes, shared: None };
-        for (index, group) in groups.iter_mut().enumerate() {
-            let first = members.origins.len();
+        let mut rest = groups;
+        while let Some(group) = rest.split_off_first_mut() {
+            let (index, first) = (count - 1 - rest.len(), members.origins.len());
             if let Err(error) = describe(scope, group, &mut members) {
                 return Err(error.within(format_args!("group {index}")));
             }
             if members.origins.len() > first {
                 let own = first..members.origins.len();
-                members.shapes.reserve(count - index);
+                if first == 0 {
+                    // A list that grew by steps would touch fresh pages in every call.
+                    members.origins.reserve_exact(rest.iter().map(G::count).sum());
+                    members.shapes.reserve_exact(1 + rest.len());
+                }
                 members.shapes.extend(members.shared.take().map(|op| (op, own)));
             }
         }
@@ -183,7 +188,7 @@ fn takes_any_batch(scope: &Scope<'_, '_>) -> bool {
 /// # Safety
 ///
 /// Each problem is valid, writes nothing that another uses, and `describe` enlists all its memory.
-pub(crate) unsafe fn submit_grouped<'env, G, Op: Work + VendorWork + KernelWork>(
+pub(crate) unsafe fn submit_grouped<'env, G: Counted, Op: Work + VendorWork + KernelWork>(
     queue: &mut impl HostTask, call: Call, groups: &'env mut [G],
     describe: impl Fn(&mut Scope<'_, 'env>, &'env mut G, &mut Members<Op>) -> Result<()>,
 ) -> Result<()>

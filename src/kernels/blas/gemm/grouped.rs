@@ -6,7 +6,7 @@ use super::listed::{self, Rival};
 use super::load::Load;
 use super::merge::Finish;
 use super::pieces::Pieces;
-use super::records::side_for;
+use super::records::{SMALL_SIDE, side_for};
 use super::singles::SharedLaunch;
 use crate::backend::ops::{Gemm, Group};
 use crate::kernels::blas::KernelWork;
@@ -53,7 +53,9 @@ pub(crate) unsafe fn share_a_launch<'a>(
     }
     // SAFETY: the caller's promise.
     route = unsafe { singles.launch(scope)? }.or(route);
-    let Some(side) = tabled.iter().map(|group| side_for(&group.op)).max() else {
+    // A wide block would be mostly empty on a thin product.
+    let side = |op: &Gemm| if op.m.min(op.n) > SMALL_SIDE { side_for(op) } else { SMALL_SIDE };
+    let Some(side) = tabled.iter().map(|group| side(&group.op)).max() else {
         return Ok((route, rest));
     };
     let describe = |op: &Gemm| (Product::from(op), op.m.div_ceil(side) * op.n.div_ceil(side));

@@ -48,8 +48,10 @@ pub fn suits(op: &Gemm, count: usize, rival: Rival) -> bool {
     /// A copy and a launch.
     const START: usize = 6 << 20;
     let &Gemm { ty, m, n, k, .. } = op;
+    // A longer sum needs enough elements to fill the device with their sharers.
+    let longest = if (m * n).saturating_mul(count) >= GROUP_SIZE { 1 << 30 } else { LONGEST };
     // Only a matrix-vector product keeps up with a call of its own, however large it is.
-    if k > LONGEST || m * n > MOST_ELEMENTS || (m.min(n) > 1 && cost(op, 1) > 2 * START) {
+    if k > longest || m * n > MOST_ELEMENTS || (m.min(n) > 1 && cost(op, 1) > 2 * START) {
         return false;
     }
     let blocks = m.div_ceil(SMALL_SIDE) * n.div_ceil(SMALL_SIDE) * count;
@@ -58,7 +60,8 @@ pub fn suits(op: &Gemm, count: usize, rival: Rival) -> bool {
         Rival { routing: Routing::Fastest, .. } => (blocks.max(LEAST_BLOCKS), 0),
         _ => (blocks, 0),
     };
-    let shared = blocks.saturating_mul((3072 + 16 * k * ty.size()) * rival.slowness);
+    let shared = (blocks * rival.slowness)
+        .saturating_mul(k.saturating_mul(16 * ty.size()).saturating_add(3072));
     cost(op, 1).saturating_mul(count).saturating_add(start) <= shared
 }
 

@@ -16,10 +16,8 @@ pub fn is_tiny(op: &Gemm) -> bool {
 pub enum Load {
     /// The head start decides.
     Light,
-    /// The rate decides, and the vendor has a grouped product for the type.
+    /// The rate decides.
     Heavy,
-    /// The rate decides, but the vendor needs a call for each group.
-    HeavyUngrouped,
 }
 
 impl Load {
@@ -45,7 +43,6 @@ impl Load {
             {
                 Self::Light
             }
-            () if encoding.input.is_some() || encoding.ty.is_complex() => Self::HeavyUngrouped,
             () => Self::Heavy,
         }
     }
@@ -59,12 +56,11 @@ impl Load {
             return true;
         }
         let multiplications = (op.m * op.n * count).saturating_mul(op.k);
-        let is_listed = || encoding.input.is_none() && is_listable(op, origins);
         let is_brief = match self {
             Self::Light => op.k <= 512 && multiplications <= 1 << 28,
-            Self::Heavy if is_listed() => return false,
-            _ => op.k <= 256 && multiplications <= 1 << 23,
+            Self::Heavy => op.k <= 256 && multiplications <= 1 << 23,
         };
+        let is_listed = || encoding.input.is_none() && is_listable(op, origins);
         is_brief || (outruns_separate_calls(op, count) && !is_listed())
     }
 }
