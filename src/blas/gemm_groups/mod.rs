@@ -84,20 +84,21 @@ pub(crate) fn gemm_grouped<T: MultipliesInto<U>, U: Element>(
         // SAFETY: as above.
         let run_groups = |scope: &mut Scope<'_, '_>, groups: &[Group<'_, Gemm>]| unsafe {
             let Some(formats) = T::MIXED else { return dispatch(scope, call.routine, groups) };
-            #[cfg(feature = "kernels")]
-            let groups = &if scope.routing() == crate::Routing::PreferVendor {
-                groups.to_vec()
-            } else {
-                let (route, rest) = crate::kernels::share_a_launch(scope, formats.into(), groups)?;
-                route.inspect(|&route| scope.report(call.routine, route));
-                rest
+            let (route, rest) = match scope.routing() {
+                #[cfg(feature = "kernels")]
+                routing if routing != crate::Routing::PreferVendor => {
+                    crate::kernels::share_a_launch(scope, routing, formats.into(), groups)?
+                }
+                _ => (None, groups.to_vec()),
             };
             // What the vendors lack goes first, so that a missing compiler is met before any write.
-            [false, true].into_iter().try_for_each(|is_plain| {
-                let problems = groups.iter().flat_map(Group::problems).map(|op| mixed(op, formats));
+            for is_plain in [false, true] {
+                let problems = rest.iter().flat_map(Group::problems).map(|op| mixed(op, formats));
                 let mut problems = problems.filter(|op| op.is_plain() == is_plain);
-                problems.try_for_each(|op| dispatch(scope, call.routine, &op))
-            })
+                problems.try_for_each(|op| dispatch(scope, call.routine, &op))?;
+            }
+            route.inspect(|&route| scope.report(call.routine, route));
+            Ok(())
         };
         if shared_route.is_none() || !rest.is_empty() {
             rest.run(scope, call, run_batch, run_groups)?;

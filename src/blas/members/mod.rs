@@ -127,7 +127,7 @@ impl<Op: Work> Members<Op> {
     ///
     /// # Safety
     ///
-    /// The lists agree in a length that is not zero, and are not added again.
+    /// The lists agree in a length that is not zero, and are given up if they are added.
     #[inline(never)]
     unsafe fn add_at_once<'env, T: Element, U: Element, const N: usize>(
         &mut self, scope: &mut Scope<'_, 'env>, call: Call, lists: &Lists<'env, '_, T, U, N>,

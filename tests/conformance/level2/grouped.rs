@@ -7,7 +7,7 @@ use anyblas::blas::{GemvGroup, Transpose, column_major};
 use anyblas::{Result, Scalar, Slice, SliceMut};
 use fastrand::Rng;
 
-tests![groups_of_any_shape<T>[AnyStrides], one_bad_group_stops_all];
+tests![groups_of_any_shape<T>[AnyStrides], many_short_groups[AnyStrides], one_bad_group_stops_all];
 
 fn groups_of_any_shape<T: Scalar>() -> Result<()> {
     let mut rng = Rng::with_seed(220 + T::TYPE as u64);
@@ -44,6 +44,26 @@ fn groups_of_any_shape<T: Scalar>() -> Result<()> {
                 assert_eq!(problem.judge(y.download(q)?), Ok(()), "{routing:?}, {layout:?}");
             }
         }
+    }
+    Ok(())
+}
+
+/// They fill several lists of records, and the last has a stride that no record holds.
+fn many_short_groups() -> Result<()> {
+    let count = 700;
+    let values = Vec::from_iter((0..2 * count).map(|index| index as f32));
+    for (routing, mut q) in routed_queues() {
+        let (all, x, mut y) = (q.upload(&values)?, q.upload(&[1.0, 0.0])?, q.zeros(count)?);
+        let (a, x) = (Vec::from_iter((0..count).map(|at| all.slice(2 * at..))), &[x.slice(..)]);
+        let mut outputs = Vec::from_iter(y.slice_mut(..).chunks(1));
+        let (trans, m, n, alpha, beta) = (Transpose::No, 1, 2, 1.0, 0.0);
+        let group =
+            |(a, y)| GemvGroup { trans, m, n, alpha, a, lda: 1, x, incx: 1, beta, y, incy: 1 };
+        let mut groups = Vec::from_iter(a.chunks(1).zip(outputs.chunks_mut(1)).map(group));
+        groups[count - 1].incx = -1;
+        column_major::gemv_batch_grouped(&mut q, &mut groups)?;
+        let expected = (0..count).map(|at| values[2 * at + usize::from(at == count - 1)]);
+        assert_eq!(q.download(&y)?, Vec::from_iter(expected), "{routing:?}");
     }
     Ok(())
 }

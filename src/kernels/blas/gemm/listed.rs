@@ -18,8 +18,8 @@ use cubecl_core as cubecl;
 
 type Origins = <Gemm as Groupable>::Origins;
 
-/// The most elements of C in one launch, which are counted in 32 bits.
-const MOST_ELEMENTS: usize = 1 << 30;
+/// The most elements of C in one launch, whose work-items HIP counts in 32 bits.
+const MOST_ELEMENTS: usize = 1 << 28;
 
 #[derive(CubeType, Clone, Copy)]
 pub struct List {

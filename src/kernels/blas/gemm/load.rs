@@ -60,22 +60,20 @@ impl Load {
             Self::Light => op.k <= 512 && multiplications <= 1 << 28,
             Self::Heavy => op.k <= 256 && multiplications <= 1 << 23,
         };
-        let is_listed = || encoding.input.is_none() && is_listable(op, origins);
-        is_brief || (outruns_separate_calls(op, count) && !is_listed())
+        let is_listed = || encoding.input.is_none() && Gemm::are_listable(origins);
+        is_brief || (outruns_separate_calls(encoding, op, count) && !is_listed())
     }
-}
-
-/// Whether the vendor takes the products in one call. It is given only aligned matrices.
-#[inline(always)]
-fn is_listable(op: &Gemm, origins: &[[*mut u8; 3]]) -> bool {
-    [op.a, op.b, op.c].iter().all(|of| of.row_stride.min(of.col_stride) >= 0)
-        && origins.as_flattened().iter().all(|origin| origin.addr().is_multiple_of(16))
 }
 
 /// Whether the kernel is done with `count` such products before a call for each would be.
 #[inline(always)]
-fn outruns_separate_calls(op: &Gemm, count: usize) -> bool {
+fn outruns_separate_calls(encoding: Encoding, op: &Gemm, count: usize) -> bool {
     let area = op.m.next_multiple_of(SMALL_SIDE) * op.n.next_multiple_of(SMALL_SIDE);
-    let most = if op.ty.is_complex() { 1 << 25 } else { 1 << 26 };
+    let most = match encoding {
+        // Bytes are summed in `f64`, at which many devices are slow.
+        Encoding { input: Some(_), ty: ScalarType::F64, .. } => 1 << 22,
+        Encoding { input: None, ty: ScalarType::F32 | ScalarType::F64, .. } => 1 << 26,
+        _ => 1 << 25,
+    };
     count > 1 && op.k / 256 < count && area.saturating_mul(op.k.max(1)) <= most
 }

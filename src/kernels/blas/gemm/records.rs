@@ -67,6 +67,11 @@ impl Records {
         self.words.len() / record_words(self.ty)
     }
 
+    #[inline(always)]
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
+    }
+
     pub fn largest_side(&self) -> usize {
         self.largest_side
     }

@@ -4,7 +4,7 @@ use super::encoding::Encoding;
 use super::load::{Load, is_tiny};
 use super::pieces::Pieces;
 use super::records::Records;
-use crate::backend::ops::{Gemm, Group, Groupable};
+use crate::backend::ops::{Gemm, Groupable};
 use crate::kernels::blas::table::send;
 use crate::runtime::ordering::Allocation;
 use crate::{Result, Route, Routing, ScalarType, Scope};
@@ -27,9 +27,8 @@ impl TinyProducts {
 
 /// Gathers products while a call is still being checked, and writes nothing until it is launched.
 pub(crate) struct SharedLaunch {
-    encoding: Encoding,
     routing: Routing,
-    pub(super) load: Load,
+    load: Load,
     /// `None` until a product needs to know, so that a call with none never loads the compiler.
     is_open: Option<bool>,
     records: Records,
@@ -46,7 +45,6 @@ impl SharedLaunch {
     ) -> Self {
         let routing = scope.routing();
         Self {
-            encoding,
             routing,
             load: Load::of(encoding, shapes, || scope.has_matrix_cores()),
             is_open: (routing == Routing::PreferVendor).then_some(false),
@@ -80,17 +78,10 @@ impl SharedLaunch {
     #[inline(always)]
     pub fn offer(&mut self, scope: &mut Scope<'_, '_>, op: &Gemm, count: usize) -> Result<bool> {
         let is_taken = self.is_open != Some(false)
-            && (self.load.prefers_kernel(self.encoding, op, count, &[op.origins()])
+            && (self.load.prefers_kernel(self.records.encoding(), op, count, &[op.origins()])
                 || self.routing == Routing::PreferKernels)
             && self.is_open(scope);
         if is_taken { self.add(scope, op) } else { Ok(false) }
-    }
-
-    /// Takes the members, unless a record cannot describe them.
-    pub(super) fn add_group(
-        &mut self, scope: &mut Scope<'_, '_>, group: &Group<'_, Gemm>,
-    ) -> Result<bool> {
-        group.problems().try_fold(true, |is_taken, op| Ok(is_taken && self.add(scope, &op)?))
     }
 
     /// Takes `op`, unless a record cannot describe it.
@@ -119,30 +110,51 @@ impl SharedLaunch {
         if self.sent.is_empty() && self.records.count() == 0 {
             return Ok(None);
         }
-        let scratch = scope.scratch();
-        if size_of_val(self.records.words()) > scratch.len() {
+        if size_of_val(self.records.words()) > scope.scratch().len() {
             self.send_part(scope)?;
         }
-        let pieces = Pieces::new(self.encoding, self.records.largest_side());
-        let run = |scope: &mut Scope<'_, '_>, list: *mut u8, count: usize| {
-            // SAFETY: the list holds that many disjoint pieces of valid products.
-            unsafe { pieces.run(scope, &self.records.at(list), count).map(Some) }
-        };
         let mut route = None;
-        for (memory, count) in &self.sent {
-            route = run(scope, memory.start().as_ptr(), *count)?;
-        }
-        if self.records.count() > 0 {
-            let places =
-                (0..).map(|index| scratch.cast::<u64>().wrapping_add(index * PROMPT_WORDS));
-            for (words, place) in self.records.words().chunks(PROMPT_WORDS).zip(places) {
-                // SAFETY: the records fit in the scratch memory, and earlier users of it run first.
-                unsafe { send(scope, words, place)? };
+        // SAFETY: the caller's promise, and what is left fits in the scratch memory.
+        unsafe {
+            for (memory, count) in &self.sent {
+                route = Some(run_at(scope, &self.records, memory.start().as_ptr(), *count)?);
             }
-            route = run(scope, scratch.cast(), self.records.count())?;
+            Ok(run_records(scope, &mut self.records)?.or(route))
         }
-        Ok(route)
     }
+}
+
+/// Enqueues `records` by way of the scratch memory, and empties them.
+///
+/// # Safety
+///
+/// They fit there, and are disjoint pieces of valid, enlisted products.
+pub(super) unsafe fn run_records(
+    scope: &mut Scope<'_, '_>, records: &mut Records,
+) -> Result<Option<Route>> {
+    if records.count() == 0 {
+        return Ok(None);
+    }
+    let scratch = scope.scratch().cast::<u64>();
+    // SAFETY: the caller's promise, and earlier users of the scratch memory run first.
+    let route = unsafe {
+        for (index, words) in records.words().chunks(PROMPT_WORDS).enumerate() {
+            send(scope, words, scratch.wrapping_add(index * PROMPT_WORDS))?;
+        }
+        run_at(scope, records, scratch.cast(), records.count())?
+    };
+    records.clear();
+    Ok(Some(route))
+}
+
+/// # Safety
+///
+/// At `list` lie that many records of `kind`: disjoint pieces of valid, enlisted products.
+unsafe fn run_at(
+    scope: &mut Scope<'_, '_>, kind: &Records, list: *mut u8, count: usize,
+) -> Result<Route> {
+    // SAFETY: the caller's promise.
+    unsafe { Pieces::new(kind.encoding(), kind.largest_side()).run(scope, &kind.at(list), count) }
 }
 
 /// New device memory that holds all the `lists` of words.

@@ -84,7 +84,8 @@ program!(Grouped() = "gemmt_grouped", grouped(Table), PIECE.group_size());
 
 /// # Safety
 ///
-/// The products are valid and enlisted, and no output overlaps another operand.
+/// The products are valid and enlisted, their orders are below 2¹⁶, and no output overlaps another
+/// operand.
 pub unsafe fn run_grouped<'a>(
     scope: &mut crate::Scope<'_, '_>, ty: ScalarType,
     groups: impl Iterator<Item = &'a Members<'a, Gemmt>>,

@@ -213,8 +213,8 @@ impl Program for Grouped {
 ///
 /// # Safety
 ///
-/// The problems are valid and enlisted, their orders are at most [`LEAF`], and no output overlaps
-/// another operand.
+/// The problems are valid and enlisted, their orders are at most [`LEAF`], their columns can be
+/// counted in 32 bits, and no output overlaps another operand.
 pub unsafe fn run_grouped<'a>(
     scope: &mut crate::Scope<'_, '_>, groups: impl Iterator<Item = &'a Group<'a, Trmm>> + Clone,
 ) -> Result<Route> {

@@ -31,17 +31,24 @@ impl KernelWork for [Group<'_, Trmm>] {
 
     unsafe fn on_kernel(&self, scope: &mut Scope<'_, '_>) -> Result<Route> {
         scope.compiler()?;
+        let mut route = Route::Nothing;
         // SAFETY: the caller's promise covers any of the groups, and any of their members.
         unsafe {
             for group in self.iter().filter(|group| !is_leaves(group)) {
                 if suits_lockstep(group) {
-                    run_in_lockstep(scope, group)?;
-                } else {
-                    group.problems().try_for_each(|op| enqueue(scope, &op).map(drop))?;
+                    route = run_in_lockstep(scope, group)?;
+                    continue;
+                }
+                for op in group.problems() {
+                    route = enqueue(scope, &op)?;
                 }
             }
-            substitution::run_grouped(scope, self.iter().filter(|group| is_leaves(group)))
+            if self.iter().any(is_leaves) {
+                route =
+                    substitution::run_grouped(scope, self.iter().filter(|group| is_leaves(group)))?;
+            }
         }
+        Ok(route)
     }
 }
 
@@ -53,21 +60,24 @@ const B_START: usize = 1 << (usize::BITS - 1);
 /// # Safety
 ///
 /// The problems are valid and enlisted, and no output overlaps another operand.
-unsafe fn run_in_lockstep(scope: &mut Scope<'_, '_>, group: &Group<'_, Trmm>) -> Result<()> {
+unsafe fn run_in_lockstep(scope: &mut Scope<'_, '_>, group: &Group<'_, Trmm>) -> Result<Route> {
     let op = group.op.at([0, B_START].map(std::ptr::without_provenance_mut));
+    let mut route = Route::Nothing;
     // SAFETY: each step of valid work is valid, and lies within its member.
     op.in_steps(LEAF, &mut |step| unsafe {
-        match step {
+        let taken = match step {
             Step::Leaf(op) => {
                 let origins = &in_each(op.origins(), group.origins);
-                substitution::run_grouped(scope, [Group { op, origins }].iter()).map(drop)
+                substitution::run_grouped(scope, [Group { op, origins }].iter())
             }
             Step::Update(op) => {
                 let origins = &in_each(op.origins(), group.origins);
-                enqueue(scope, &[Group { op, origins }][..]).map(drop)
+                enqueue(scope, &[Group { op, origins }][..])
             }
-        }
-    })
+        };
+        taken.map(|taken| route = taken)
+    })?;
+    Ok(route)
 }
 
 /// Where a step's `origins` lie in each of `members`.

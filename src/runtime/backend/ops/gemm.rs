@@ -81,6 +81,13 @@ impl Gemm {
         Self { ty, m, n, k: 0, batch, alpha: Factor::ZERO, a: c, b: c, beta, c }
     }
 
+    /// Whether a vendor may be given those origins in lists. It cannot see how they are aligned, and
+    /// may assume the most that the leading dimensions allow.
+    #[inline]
+    pub(crate) fn are_listable(origins: &[[*mut u8; 3]]) -> bool {
+        origins.as_flattened().iter().all(|origin| origin.addr().is_multiple_of(16))
+    }
+
     /// The work on some matrices of the batch.
     #[inline]
     pub fn matrices(&self, range: std::ops::Range<usize>) -> Self {
