@@ -3,6 +3,7 @@
 //! Each element of C has work-items of its own, which share out its sum. So none is idle however
 //! thin the matrices are, and one kernel serves each type.
 
+use super::Product;
 use super::merge::{Finish, Update};
 use super::reading::{Reading, as_read, stored};
 use super::sharing::{GROUP_SIZE, Sharing, Spacing, TERMS};
@@ -23,7 +24,7 @@ const OVERHEAD: usize = 6;
 #[derive(CubeType, Clone, Copy)]
 pub struct Job {
     pub update: Update,
-    sharing: Sharing,
+    pub sharing: Sharing,
 }
 
 device_copy!(Job { update, sharing });
@@ -109,41 +110,32 @@ pub unsafe fn run(
 
 #[cube]
 fn direct(job: &Job, #[comptime] reading: Reading) {
-    let (product, matrix) = (&job.update.product, job.matrix());
-    let (a, b) = (product.a.matrix(matrix), product.b.matrix(matrix));
-    job.update_element(&a, &b, &product.c.matrix(matrix), reading);
+    update_element(&job.update.product, &job.update.finish, &job.sharing, reading);
 }
 
+/// Does this work-item's share. The whole work-group calls this together.
 #[cube]
-impl Job {
-    /// Which of the batch this work-item has a part in. It may lie past the end.
-    pub fn matrix(&self) -> u64 {
-        let product = &self.update.product;
-        (self.sharing.place().0 / product.m as u32 / product.n as u32) as u64
+pub fn update_element(
+    product: &Product, finish: &Finish, sharing: &Sharing, #[comptime] reading: Reading,
+) {
+    let (element, sharer) = sharing.place();
+    let (m, n) = (product.m as u32, product.n as u32);
+    let (row, col, matrix) = (element % m, element / m % n, (element / m / n) as u64);
+    let is_kept = matrix < product.batch && finish.keeps(row as usize, col as usize);
+    let (a, b) = (product.a.matrix(matrix), product.b.matrix(matrix));
+    let depth = select(is_kept, product.k as u32, 0u32);
+    let mut sum = zero();
+    let mut image = zero();
+    // The image comes first, if there is one.
+    for term in u32::cast_from(!finish.adds_image)..2u32 {
+        let (i, j) = (select(term == 0, col, row), select(term == 0, row, col));
+        image = sum;
+        sum = dot(&a, &b, (i, j), sharer, sharing.sharers(), depth, reading);
     }
-
-    /// Does that part, given that matrix's operands. The whole work-group calls this together.
-    pub fn update_element(
-        &self, a: &Operand, b: &Operand, c: &Operand, #[comptime] reading: Reading,
-    ) {
-        let (product, finish, sharing) = (&self.update.product, &self.update.finish, &self.sharing);
-        let (element, sharer) = sharing.place();
-        let (m, n) = (product.m as u32, product.n as u32);
-        let (row, col) = (element % m, element / m % n);
-        let is_kept = self.matrix() < product.batch && finish.keeps(row as usize, col as usize);
-        let depth = select(is_kept, product.k as u32, 0u32);
-        let mut sum = zero();
-        let mut image = zero();
-        // The image comes first, if there is one.
-        for term in u32::cast_from(!finish.adds_image)..2u32 {
-            let (i, j) = (select(term == 0, col, row), select(term == 0, row, col));
-            image = sum;
-            sum = dot(a, b, (i, j), sharer, sharing.sharers(), depth, reading);
-        }
-        let totals = sharing.add_up(sum, image, GROUP_SIZE);
-        if is_kept && sharer == 0 {
-            finish.store(&finish.factors(), c, row as usize, col as usize, totals.0, totals.1);
-        }
+    let totals = sharing.add_up(sum, image, GROUP_SIZE);
+    if is_kept && sharer == 0 {
+        let c = product.c.matrix(matrix);
+        finish.store(&finish.factors(), &c, row as usize, col as usize, totals.0, totals.1);
     }
 }
 

@@ -3,12 +3,12 @@
 //! A work-group spans many tiny or thin members, where the shared launch would give each a nearly
 //! empty block. The host sends only their origins.
 
-use super::direct::{Job, LONGEST, cost};
+use super::direct::{Job, LONGEST, cost, update_element};
 use super::merge::Finish;
 use super::reading::Reading;
 use super::records::SMALL_SIDE;
 use super::sharing::GROUP_SIZE;
-use crate::backend::ops::{Gemm, Groupable};
+use crate::backend::ops::{Gemm, Groupable, Matrices};
 use crate::kernels::blas::program::program;
 use crate::kernels::blas::table::{Piece, enough_scratch, send};
 use crate::kernels::compile::{Program, launch};
@@ -74,9 +74,14 @@ pub unsafe fn run(
 ) -> Result<Route> {
     let scratch = enough_scratch(scope)?;
     let most = (scratch.len() / size_of::<Origins>()).min(MOST_ELEMENTS / (op.m * op.n));
+    // The list alone tells the members apart.
+    let [a, b, c] = [op.a, op.b, op.c].map(|of| Matrices {
+        origin: std::ptr::null_mut(),
+        batch_stride: 0,
+        ..of
+    });
     for origins in origins.chunks(most) {
-        let (job, groups) =
-            Job::new(&Gemm { batch: origins.len(), ..op.at(Origins::default()) }, finish);
+        let (job, groups) = Job::new(&Gemm { batch: origins.len(), a, b, c, ..*op }, finish);
         let list = List { job, origins: scratch.cast::<u8>() as u64 };
         // SAFETY: the list fits in the scratch memory, and earlier users of it run first. One
         // work-item writes each element of C, and every access is checked.
@@ -90,9 +95,11 @@ pub unsafe fn run(
 
 #[cube]
 fn listed(list: &List) {
-    let shared = &list.job.update.product;
-    let member = min(list.job.matrix(), shared.batch - 1);
+    let (update, sharing) = (&list.job.update, &list.job.sharing);
+    let shared = &update.product;
+    let member = sharing.place().0 / shared.m as u32 / shared.n as u32;
+    let member = min(member as u64, shared.batch - 1);
     let origins = list.origins + member * comptime!(size_of::<Origins>() as u64);
     let product = shared.at(&Piece { origins, unit: 0u32 });
-    list.job.update_element(&product.a, &product.b, &product.c, comptime!(Reading::Whole));
+    update_element(&product, &update.finish, sharing, comptime!(Reading::Whole));
 }
