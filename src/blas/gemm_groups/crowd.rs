@@ -2,10 +2,11 @@
 //!
 //! One core takes longer to check a product than the device takes to compute it.
 
-use super::{GemmGroup, LONG_GROUP, ordinary_shape};
+use super::{GemmGroup, ordinary_shape};
 use crate::backend::ops::Groupable;
 use crate::blas::MultipliesInto;
 use crate::blas::args::Layout;
+use crate::blas::members::MOST_GROUPS;
 use crate::kernels::{SharedLaunch, TinyProducts};
 use crate::runtime::ordering::Access;
 use crate::runtime::slice::Owner;
@@ -22,9 +23,12 @@ pub(super) fn offer_all<T: MultipliesInto<U>, U: Element>(
     scope: &mut Scope<'_, '_>, layout: Layout, groups: &[GemmGroup<'_, '_, T, U>],
     shared: &mut SharedLaunch,
 ) -> Result<bool> {
-    let size = groups.first().map_or(0, |group| group.c.len());
-    let part_len = PART.div_ceil(size.max(1));
-    if size >= LONG_GROUP || groups.len() < LEAST_PARTS * part_len || !shared.is_open(scope) {
+    let part_len = PART.div_ceil(groups.first().map_or(0, |group| group.c.len()).max(1));
+    // Each of a few groups may be a batch, and is otherwise surveyed on all cores.
+    if groups.len() <= MOST_GROUPS
+        || groups.len() < LEAST_PARTS * part_len
+        || !shared.is_open(scope)
+    {
         return Ok(false);
     }
     let parts =

@@ -18,7 +18,7 @@ use survey::{Source, Survey};
 /// Beside other groups, the records of fewer members cost about as much as a launch of their own.
 const LEAST_BATCH: usize = 1024;
 /// Each batch may compile a kernel for its shape, so a call of more groups than this has none.
-const MOST_GROUPS: usize = 8;
+pub(crate) const MOST_GROUPS: usize = 8;
 
 /// The work of one member of a group, or of a batch of them.
 pub(crate) trait Work: Copy {

@@ -175,11 +175,12 @@ fn doubling_by<'g, 'a>(
 
 fn more_products_than_a_table_holds() -> Result<()> {
     // Their addresses alone overfill the queue's scratch memory.
-    let count = if Need::Gpu.is_met() { 400_000 } else { 12_300 };
+    let count: usize = if Need::Gpu.is_met() { 400_000 } else { 12_300 };
     let values: Vec<_> = (0..4 * count).map(|i| i as f32).collect();
-    // In one list, in tables, and in so many groups that all cores check them.
-    for (size, (routing, mut q)) in
-        [count, 100, 2].into_iter().flat_map(|size| routed_queues().map(|it| (size, it)))
+    // In one group, in a few, and in so many groups that all cores check them.
+    for (size, (routing, mut q)) in [count, count.div_ceil(8), 100]
+        .into_iter()
+        .flat_map(|size| routed_queues().map(|it| (size, it)))
     {
         let (x, one, mut y) = (q.upload(&values)?, q.upload(&[1.0])?, q.zeros(values.len())?);
         // In rising order they would be a strided batch, which needs no table.
